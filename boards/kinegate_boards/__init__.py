@@ -1,0 +1,1 @@
+"""Devices, synthesis and routing, and board designs."""

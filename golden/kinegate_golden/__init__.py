@@ -1,0 +1,1 @@
+"""Float references, integer golden models, training and data. No Amaranth."""

@@ -1,0 +1,1 @@
+"""Recordings: readers, data sets, protocols and rendered samples."""

@@ -1,0 +1,16 @@
+"""The error that a user can mend, as opposed to a fault in kinegate."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class KinegateError(Exception):
+    """Bad input or a missing tool. The message names the cause in a line or two."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> KinegateError:
+    """The error for a misspelt name, offering the nearest that exists."""
+    names = list(known)
+    nearest = get_close_matches(name.lower(), names, n=1)
+    hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
+    return KinegateError(f"There is no {kind} '{name}'. {hint}")

@@ -1,0 +1,51 @@
+"""Fixed-point arithmetic on numpy integer arrays. Ties round towards plus infinity."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+
+def limits(bits: int, signed: bool = False) -> tuple[int, int]:
+    """The least and the greatest value of a format. `bits` includes the sign."""
+    return (-(1 << bits - 1), (1 << bits - 1) - 1) if signed else (0, (1 << bits) - 1)
+
+
+def saturate(values: Ints, bits: int, signed: bool = False) -> Ints:
+    return np.clip(values, *limits(bits, signed))
+
+
+def round_shift(values: Ints, shift: int) -> Ints:
+    """`values / 2**shift` to the nearest integer. A negative shift multiplies."""
+    if shift <= 0:
+        return values << -shift
+    return (values + (1 << shift - 1)) >> shift
+
+
+def quantise(values: ArrayLike, fraction: int, bits: int, signed: bool = False) -> Ints:
+    """Real numbers as integers with `fraction` fraction bits, rounded and saturated."""
+    scaled = np.floor(np.ldexp(np.asarray(values, np.float64), fraction) + 0.5)
+    return np.clip(scaled, *limits(bits, signed)).astype(np.int64)
+
+
+def bit_length(values: Ints) -> Ints:
+    """`int.bit_length` of each value, for values in 0…2**53."""
+    return np.frexp(values)[1]
+
+
+def round_sqrt(values: Ints) -> Ints:
+    """The nearest integer to each square root, exact for values below 2**62."""
+    root = (np.sqrt(values) + 0.5).astype(values.dtype)
+    # r is the nearest root just when r² - r < v ≤ r² + r; float64 can miss that by one.
+    excess = values - root * root
+    return root + (excess > root) - ((excess <= -root) & (root > 0))
+
+
+def exact_product(a: Ints, b: Ints, bound: int) -> Ints:
+    """`a @ b` by the fastest type that is exact, given a bound on any sum of |products|."""
+    kind = np.float32 if bound <= 1 << 24 else np.float64 if bound <= 1 << 53 else np.int64
+    product = a.astype(kind, copy=False) @ b.astype(kind, copy=False)
+    return product.astype(np.int32 if kind is np.float32 else np.int64)

@@ -1,0 +1,1 @@
+"""The radar core's arithmetic: GestureVLAD."""

@@ -1,0 +1,122 @@
+"""The video core's settings."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ..config import Config, Role
+
+BINS = 10
+CELLS = 64
+DIMENSIONS = CELLS * BINS
+BOX_FRAMES = 16
+MIN_FRAMES = BOX_FRAMES + 1  # the last frame serves only the gradient in time
+
+PAPER_BOXES = (24, 32, 48, 64, 96, 136, 192)
+_AUTO_BOXES, _AUTO_HEIGHT = (16, 24, 32, 48), 144
+_BITS = {"guarded": range(4, 17), "paper": range(6, 28)}
+
+
+class VideoConfig(Config):
+    """The defaults are the paper's design."""
+
+    core: Literal["hog3d"] = "hog3d"
+
+    width: int = Field(320, ge=16, le=1920, description="Frame width in pixels")
+    height: int = Field(240, ge=16, le=1088, description="Frame height in pixels")
+    frame_rate: Annotated[float, Role.TRAINING] = Field(
+        25.0, gt=0, le=10_000, description="Frames a second that the model expects"
+    )
+    max_frames: Annotated[int, Role.SPEED] = Field(
+        1024, ge=MIN_FRAMES, le=65_535, description="Longest clip; sizes the histogram's counters"
+    )
+
+    bits: int = Field(8, description="Width of a descriptor's values and of the words'")
+    formats: Literal["guarded", "paper"] = Field(
+        "guarded", description="Widths before the descriptor: bounded error, or the paper's"
+    )
+    boxes: tuple[int, ...] | Literal["auto"] = Field(
+        PAPER_BOXES, description='Box sides in pixels, or "auto" for small ones that scale'
+    )
+    gate: bool = Field(False, description="Count only the boxes in which something moves")
+    gate_level: Annotated[float, Role.TRAINING] = Field(
+        2.0, ge=0, le=127, description="Grey levels of change a frame that open the gate"
+    )
+
+    words: int = Field(1000, ge=2, le=4096, description="Size of the vocabulary")
+    samples: Annotated[int, Role.TRAINING] = Field(
+        400, ge=1, description="Descriptors drawn from each clip for k-means"
+    )
+    iterations: Annotated[int, Role.TRAINING] = Field(
+        20, ge=1, description="Most iterations of k-means"
+    )
+    mirror: Annotated[bool, Role.TRAINING] = Field(
+        False, description="Also train on each clip's mirror image"
+    )
+    classifier: Literal["sqrt", "none"] = Field(
+        "sqrt", description='"sqrt" labels on chip; "none" leaves that to the host'
+    )
+    kernel: Annotated[Literal["chi2", "linear", "sqrt"], Role.TRAINING] = Field(
+        "chi2", description="The host's SVM, when the core has no classifier"
+    )
+    svm_cost: Annotated[float, Role.TRAINING] = Field(
+        10.0, gt=0, description="The SVM's penalty C for a training error"
+    )
+
+    pixels_per_beat: Annotated[Literal[1, 2, 4, 8], Role.SPEED] = Field(
+        1, description="Pixels that the input port takes in a clock"
+    )
+    layers: Annotated[int, Role.SPEED] = Field(
+        7, ge=4, le=16, description="Layers of cells kept; those past 4 let the input run ahead"
+    )
+    lanes: Annotated[int, Role.SPEED] = Field(
+        640, ge=1, description="Multiplications a clock in the search"
+    )
+    histogram: Annotated[Literal["chain", "ram"], Role.SPEED] = Field(
+        "chain", description="The paper's chain of bins, or block RAM"
+    )
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The box sides in use, ascending: those that fit the frame."""
+        if self.boxes == "auto":
+            sides = {max(16, 8 * round(b * self.height / _AUTO_HEIGHT / 8)) for b in _AUTO_BOXES}
+        else:
+            sides = set(self.boxes)
+        return tuple(sorted(s for s in sides if s <= min(self.width, self.height)))
+
+    def boxes_along(self, length: int, side: int) -> int:
+        """How many boxes, each half over the last, fit in `length` pixels or frames."""
+        return max(0, length // (side // 2) - 1)
+
+    def descriptors(self, frames: int) -> int:
+        """How many boxes a clip of this length has."""
+        in_a_layer = sum(
+            self.boxes_along(self.width, side) * self.boxes_along(self.height, side)
+            for side in self.sides
+        )
+        return in_a_layer * self.boxes_along(frames - 1, BOX_FRAMES)
+
+    @property
+    def count_bits(self) -> int:
+        """Width of a counter that holds every box of the longest clip."""
+        return self.descriptors(self.max_frames).bit_length()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        allowed = _BITS[self.formats]
+        if self.bits not in allowed:
+            raise ValueError(
+                f"formats={self.formats} takes {allowed[0]} to {allowed[-1]} bits, not {self.bits}"
+            )
+        for side in () if self.boxes == "auto" else self.boxes:
+            if side < 16 or side % 8:
+                nearest = max(16, 8 * round(side / 8))
+                raise ValueError(f"a box side is a multiple of 8 from 16: {nearest}, not {side}")
+        if not self.sides:
+            raise ValueError(f"none of the boxes fits a frame of {self.width}×{self.height}")
+        if self.width < 4 * self.pixels_per_beat:
+            raise ValueError(
+                f"a line needs 4 beats or more: at width {self.width} set pixels_per_beat=4 or less"
+            )
+        return self

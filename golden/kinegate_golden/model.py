@@ -1,0 +1,49 @@
+"""A trained model, the integer arrays in it, and what it says of one input."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from .config import Config
+from .fixed import Ints, limits
+
+C = TypeVar("C", bound=Config, covariant=True)
+Weights = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """The shape and format of one trained array. The hardware is exact for any value in it."""
+
+    shape: tuple[int, ...]
+    bits: int
+    signed: bool = False
+
+    def zeros(self) -> Ints:
+        return np.zeros(self.shape, np.int64)
+
+    def random(self, rng: np.random.Generator) -> Ints:
+        return rng.integers(*limits(self.bits, self.signed), self.shape, endpoint=True)
+
+
+@dataclass(frozen=True)
+class Model(Generic[C]):
+    """`weights` holds an array for each of the core's `tensors(config)`.
+
+    Arrays named `float.*` serve the float reference alone, and never reach the hardware.
+    """
+
+    config: C
+    classes: tuple[str, ...]
+    weights: Weights
+
+
+@dataclass(frozen=True)
+class Result:
+    """`label` indexes the model's classes, and is None when nothing is happening."""
+
+    label: int | None
+    scores: np.ndarray
+    histogram: Ints | None = None

@@ -1,0 +1,1 @@
+"""The cores in Amaranth, and their export to Verilog."""

@@ -1,0 +1,1 @@
+"""What both cores are built from."""

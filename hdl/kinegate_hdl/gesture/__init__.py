@@ -1,0 +1,1 @@
+"""The radar core, one unit a file."""

@@ -1,0 +1,1 @@
+"""The video core, one unit a file."""

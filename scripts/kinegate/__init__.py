@@ -1,0 +1,1 @@
+"""Motion-recognition cores for FPGAs."""
