@@ -1,0 +1,138 @@
+"""Arithmetic for a `Pipeline`: one adder a stage, and no DSP block."""
+
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+
+from amaranth import Cat, Const, Mux, Shape, Value
+
+from kinegate_golden.fixed import limits
+
+from .pipeline import Pipeline, Staged
+
+# A term of a sum, and the power of two that it is multiplied by.
+_Term = tuple[Staged, int]
+
+
+def round_shift(value: Value, shift: int) -> Value:
+    """`value / 2**shift` to the nearest integer, as `fixed.round_shift`."""
+    if shift <= 0:
+        return value.shift_left(-shift)
+    return (value.shift_right(shift - 1) + 1).shift_right(1)
+
+
+def saturate(value: Value, bits: int, signed: bool = False) -> Value:
+    """The nearest value that the format holds, as `fixed.saturate`."""
+    low, high = limits(bits, signed)
+    negative = value[-1] if value.shape().signed else Const(0)
+    kept = (value | Const(0, Shape(bits, value.shape().signed)))[:bits]
+    spilt = value[bits - signed :]
+    overflow = (spilt ^ negative.replicate(len(spilt))).any() if signed else spilt.any()
+    result = Mux(overflow, Mux(negative, Const(low, bits), Const(high, bits)), kept)
+    return result.as_signed() if signed else result
+
+
+def bit_length(value: Value) -> Value:
+    """The position of the leading one, counted from 1; zero for zero."""
+    if len(value) <= 1:
+        return value
+    half = 1 << (len(value) - 1).bit_length() - 1
+    length = Mux(value[half:].any(), bit_length(value[half:]) + half, bit_length(value[:half]))
+    return length[: len(value).bit_length()]
+
+
+def reduce(
+    pipe: Pipeline, name: str, combine: Callable[[Value, Value], Value], terms: Sequence[Staged]
+) -> Staged:
+    """A balanced tree of `combine`, a level a clock."""
+    level = list(terms)
+    while len(level) > 1:
+        pairs = zip_longest(level[::2], level[1::2])
+        level = [a if b is None else pipe.step(name, combine, a, b) for a, b in pairs]
+    return level[0]
+
+
+def total(pipe: Pipeline, name: str, terms: Sequence[Staged]) -> Staged:
+    """The exact sum."""
+    return reduce(pipe, name, lambda a, b: a + b, terms)
+
+
+def _weighted_total(pipe: Pipeline, name: str, terms: list[_Term]) -> Staged:
+    """The sum of terms in ascending order of weight. Bits below an addend bypass its adder."""
+
+    def add(low: _Term, high: _Term) -> _Term:
+        gap = high[1] - low[1]
+
+        def logic(a: Value, b: Value) -> Value:
+            upper = a.shift_right(gap) + b
+            joined = Cat((a | Const(0, Shape(gap + 1, a.shape().signed)))[:gap], upper)
+            return joined.as_signed() if upper.shape().signed else joined
+
+        return pipe.step(name, logic, low[0], high[0]), low[1]
+
+    while len(terms) > 1:
+        terms = [a if b is None else add(a, b) for a, b in zip_longest(terms[::2], terms[1::2])]
+    return terms[0][0].map(lambda value: value.shift_left(terms[0][1]))
+
+
+def product(pipe: Pipeline, name: str, a: Staged, b: Staged) -> Staged:
+    """`a * b` in LUTs, for an unsigned `b`. Give the narrower operand as `b`."""
+    a, b = pipe.align(a, b)
+    rows = [(Staged(Mux(bit, a.value, 0), a.stage), weight) for weight, bit in enumerate(b.value)]
+    result = _weighted_total(pipe, name, rows).map(lambda value: value[: len(a) + len(b)])
+    return result.map(Value.as_signed) if a.value.shape().signed else result
+
+
+def square(pipe: Pipeline, name: str, a: Staged) -> Staged:
+    """`a * a` for an unsigned `a`, in half the LUTs of `product`: each cross term stands once."""
+    rows = [
+        (Staged(Mux(bit, Cat(Const(1, 2), a.value[index + 1 :]), 0), a.stage), 2 * index)
+        for index, bit in enumerate(a.value)
+    ]
+    return _weighted_total(pipe, name, rows).map(lambda value: value[: 2 * len(a)])
+
+
+def times(pipe: Pipeline, name: str, a: Staged, constant: int) -> Staged:
+    """`a * constant`, for a positive constant: an adder for each of its ones but the first."""
+    ones = [(a, weight) for weight in range(constant.bit_length()) if constant >> weight & 1]
+    result = _weighted_total(pipe, name, ones)
+    result = result.map(lambda value: value[: len(a) + constant.bit_length()])
+    return result.map(Value.as_signed) if a.value.shape().signed else result
+
+
+def _restoring_step(
+    pipe: Pipeline, name: str, rest: Value, trial: Value, width: int
+) -> tuple[Value, Value]:
+    """Subtracts `trial` if it fits. Returns the registered remainder, and whether it did."""
+    difference = rest - trial
+    fits = ~difference[-1]
+    return pipe.register(f"{name}_rest", Mux(fits, difference, rest), width), fits
+
+
+def square_root(pipe: Pipeline, name: str, radicand: Staged) -> Staged:
+    """The nearest integer to the root, as `fixed.round_sqrt`. A bit a clock, and one to round."""
+    digits = (len(radicand) + 1) // 2
+    rest: Value = Const(0, 0)
+    root: Value = Const(0, 0)
+    for done in range(digits):
+        low = 2 * (digits - 1 - done)
+        pair = pipe.at(radicand, radicand.stage + done).shift_right(low)[:2] | Const(0, 2)
+        # The remainder never exceeds twice the root.
+        rest, fits = _restoring_step(pipe, name, Cat(pair, rest), Cat(Const(1, 2), root), done + 2)
+        root = pipe.register(name, Cat(fits, root))
+    stage = radicand.stage + digits
+    above = pipe.step(f"{name}_up", lambda r, q: r > q, Staged(rest, stage), Staged(root, stage))
+    return pipe.step(name, lambda q, up: q + up, Staged(root, stage), above)
+
+
+def quotient(pipe: Pipeline, name: str, dividend: Staged, divisor: Staged, bits: int) -> Staged:
+    """`dividend // divisor`, unsigned, a bit a clock. Meaningless unless it fits in `bits`."""
+    dividend, divisor = pipe.align(dividend, divisor)
+    rest = dividend.value.shift_right(bits)
+    result: Value = Const(0, 0)
+    for done in range(bits):
+        stage = dividend.stage + done
+        digit = pipe.at(dividend, stage).bit_select(bits - 1 - done, 1)
+        trial = pipe.at(divisor, stage)
+        rest, fits = _restoring_step(pipe, name, Cat(digit, rest), trial, len(divisor))
+        result = pipe.register(name, Cat(fits, result))
+    return Staged(result, dividend.stage + bits)

@@ -1,0 +1,77 @@
+"""A stream FIFO, which is also what lets a pipeline run freely with no stall signal."""
+
+from amaranth import Module, Shape, Signal
+from amaranth.hdl import ShapeLike
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
+
+from .ram import storage
+
+
+class Fifo(wiring.Component):
+    """First in, first out, a beat a clock, with every output straight from a register.
+
+    Parameters
+    ----------
+    depth
+        Beats held, at least. It is rounded up to a power of two.
+    slack
+        For a source that cannot stop at once: the clocks from its seeing `room` to the beat
+        reaching `i`. Such a source starts a beat only while `room` is high, and ignores `i.ready`.
+
+    Ports
+    -----
+    i, o
+        The streams. An empty FIFO has a latency of `latency` clocks.
+    room
+        High while `slack` more beats than those stored, and the one now starting, will fit.
+    """
+
+    latency = 3
+
+    def __init__(self, shape: ShapeLike, depth: int = 0, *, slack: int = 0) -> None:
+        self._width, self._slack = Shape.cast(shape).width, slack
+        # `room` is a clock old, and two beats are stored at full rate: hence 4 beyond the slack.
+        self.depth = 1 << ceil_log2(max(depth, slack + 4))
+        super().__init__(
+            {"i": In(stream.Signature(shape)), "o": Out(stream.Signature(shape)), "room": Out(1)}
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.beats = beats = storage(self._width, self.depth)
+        writer, reader = beats.write_port(), beats.read_port()
+        level = Signal(range(self.depth + 1))
+        head, tail = Signal(range(self.depth)), Signal(range(self.depth))
+        stored, fetched, push, fetch, advance = (
+            Signal(name=name) for name in ("stored", "fetched", "push", "fetch", "advance")
+        )
+        payload = Signal(self._width, reset_less=True)
+
+        m.d.comb += [
+            self.i.ready.eq(~level[-1]),
+            push.eq(self.i.valid & self.i.ready),
+            advance.eq(self.o.ready | ~self.o.valid),
+            fetch.eq(stored & (advance | ~fetched)),
+            writer.en.eq(push),
+            writer.addr.eq(tail),
+            writer.data.eq(self.i.payload),
+            reader.en.eq(advance | ~fetched),
+            reader.addr.eq(head),
+            self.o.payload.eq(payload),
+        ]
+        with m.If(push):
+            m.d.sync += tail.eq(tail + 1)
+        with m.If(fetch):
+            m.d.sync += head.eq(head + 1)
+        with m.If(push & ~fetch):
+            m.d.sync += [level.eq(level + 1), stored.eq(1)]
+        with m.Elif(fetch & ~push):
+            m.d.sync += [level.eq(level - 1), stored.eq(level != 1)]
+        with m.If(reader.en):
+            m.d.sync += fetched.eq(stored)
+        with m.If(advance):
+            m.d.sync += [self.o.valid.eq(fetched), payload.eq(reader.data)]
+        m.d.sync += self.room.eq(level < self.depth - self._slack - 1)
+        return m

@@ -1,0 +1,146 @@
+"""Free-running datapaths whose branches line themselves up."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from amaranth import Cat, Module, Signal, Value
+from amaranth.hdl import ShapeLike, ValueLike
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from .fifo import Fifo
+
+
+@dataclass(frozen=True, eq=False)
+class Staged:
+    """A value, and how many clocks it lags the pipeline's input."""
+
+    value: Value
+    stage: int = 0
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def map(self, wiring_only: Callable[[Value], Value]) -> "Staged":
+        """The same stage seen through a slice, a constant shift or a gate or two."""
+        return Staged(wiring_only(self.value), self.stage)
+
+
+class Pipeline:
+    """Collects registers that have no reset and no enable: `m.d.sync += pipe.statements`."""
+
+    def __init__(self) -> None:
+        self.statements: list[Any] = []
+        self._delayed: dict[Staged, list[Value]] = {}
+
+    def register(self, name: str, value: ValueLike, shape: ShapeLike | None = None) -> Signal:
+        value = Value.cast(value)
+        signal = Signal(value.shape() if shape is None else shape, name=name, reset_less=True)
+        self.statements.append(signal.eq(value))
+        return signal
+
+    def at(self, staged: Staged, stage: int) -> Value:
+        """The value delayed to a later stage. Taps on one `Staged` share their registers."""
+        if stage < staged.stage:
+            raise ValueError(f"a value of stage {staged.stage} is not ready at stage {stage}")
+        taps = self._delayed.setdefault(staged, [Value.cast(staged.value)])
+        name = getattr(taps[0], "name", "delayed")
+        while len(taps) <= stage - staged.stage:
+            taps.append(self.register(f"{name}_{len(taps)}", taps[-1]))
+        return taps[stage - staged.stage]
+
+    def align(self, *operands: Staged) -> list[Staged]:
+        """All the operands at the stage of the latest."""
+        stage = max(operand.stage for operand in operands)
+        return [Staged(self.at(operand, stage), stage) for operand in operands]
+
+    def step(
+        self,
+        name: str,
+        logic: Callable[..., ValueLike],
+        *operands: Staged,
+        shape: ShapeLike | None = None,
+    ) -> Staged:
+        """One clock of `logic` on the aligned operands. `shape` drops bits known to be idle."""
+        aligned = self.align(*operands)
+        result = logic(*(operand.value for operand in aligned))
+        return Staged(self.register(name, result, shape), aligned[0].stage + 1)
+
+
+def delay_flag(m: Module, name: str, flag: ValueLike, clocks: int) -> Value:
+    """A valid bit's path beside a pipeline. Unlike the data, it is cleared by reset."""
+    if not clocks:
+        return Value.cast(flag)
+    taps = Signal(clocks, name=name)
+    m.d.sync += taps.eq(Cat(flag, taps))
+    return taps[-1]
+
+
+class FreeRunning(wiring.Component):
+    """A stream unit whose output follows its input by `latency` clocks, come what may.
+
+    If `stallable`, it ends in a FIFO that has room for all that is in flight, and `o` takes
+    back-pressure. If not, both streams are `always_ready`, and the FIFO is saved: a chain of such
+    units needs only one, at its end.
+    """
+
+    latency: int
+
+    def __init__(
+        self, i: ShapeLike, o: ShapeLike, stallable: bool, ports: Mapping[str, Any] | None = None
+    ) -> None:
+        self._stallable = stallable
+        super().__init__(
+            {
+                "i": In(stream.Signature(i, always_ready=not stallable)),
+                "o": Out(stream.Signature(o, always_ready=not stallable)),
+                **(ports or {}),
+            }
+        )
+
+    @property
+    def taken(self) -> Value:
+        """High in each clock that takes a beat from `i`."""
+        return self.i.valid & self.i.ready
+
+    def emit(self, m: Module, valid: ValueLike) -> Any:
+        """Sends a beat whenever `valid` is high. Returns the payload, for the caller to drive."""
+        sink = self.o
+        if self._stallable:
+            m.submodules.output = fifo = Fifo(self.o.payload.shape(), slack=self.latency)
+            wiring.connect(m, fifo.o, wiring.flipped(self.o))
+            m.d.comb += self.i.ready.eq(fifo.room)
+            sink = fifo.i
+        m.d.comb += sink.valid.eq(valid)
+        return sink.payload
+
+
+class Pipelined(FreeRunning):
+    """A pure function of each beat, at a beat a clock. Subclasses give its `datapath`."""
+
+    def __init__(self, i: ShapeLike, o: data.StructLayout, stallable: bool = True) -> None:
+        super().__init__(i, o, stallable)
+        self._pipe = pipe = Pipeline()
+        fields = {
+            name: [field] if isinstance(field, Staged) else field
+            for name, field in self.datapath(pipe, self.i.payload).items()
+        }
+        self.latency = max(part.stage for parts in fields.values() for part in parts)
+        self._fields = {
+            name: [pipe.at(part, self.latency) for part in parts] for name, parts in fields.items()
+        }
+
+    def datapath(self, pipe: Pipeline, beat: Any) -> Mapping[str, Staged | Sequence[Staged]]:
+        """Each field of the output; for an array, its elements."""
+        raise NotImplementedError
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.d.sync += self._pipe.statements
+        payload = self.emit(m, delay_flag(m, "valid", self.taken, self.latency))
+        for name, parts in self._fields.items():
+            field = payload[name]
+            targets = field if isinstance(field.shape(), data.ArrayLayout) else [field]
+            m.d.comb += [target.eq(part) for target, part in zip(targets, parts, strict=True)]
+        return m

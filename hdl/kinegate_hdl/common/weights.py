@@ -1,0 +1,132 @@
+"""Trained values: held on chip once, present from power-up, and replaceable over a bus."""
+
+import numpy as np
+from amaranth import Cat, Module, Shape, Signal, Value
+from amaranth.hdl import ShapeLike
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
+from numpy.typing import ArrayLike
+
+from kinegate_golden.errors import KinegateError
+from kinegate_golden.fixed import Ints, limits
+
+from .ram import Ram
+
+LOAD = data.StructLayout({"en": 1, "address": 24, "data": 32})
+"""The bus that writes trained values. Every memory sees it; `address` counts 32-bit words."""
+
+# Nine words are eight block RAM ports of 36 bits, so a wide row wastes neither.
+_SEGMENT_WORDS = 9
+
+
+class WeightMemory(wiring.Component):
+    """Rows of trained values. Make one with `WeightSpace.memory` or `.register`.
+
+    Ports
+    -----
+    load
+        The bus. A row is packed from bit 0 up into 32-bit words, which must be written in
+        order, since up to nine of them are gathered for each write of the RAM.
+    address, data
+        `data` is the row that `address` named `latency` clocks before. A memory of one row is
+        made of flip-flops, and ignores `address`.
+    """
+
+    latency = Ram.latency
+
+    def __init__(self, name: str, values: Ints, shape: Shape, free: int) -> None:
+        low, high = limits(shape.width, shape.signed)
+        if values.min() < low or values.max() > high:
+            raise ValueError(f"the values of '{name}' do not fit {shape!r}")
+        self.name, self._values, self._shape = name, values, shape
+        self.rows, columns = values.shape
+        self.row_bits = columns * shape.width
+        self.row_words = -(-self.row_bits // 32)
+        self.stride = 1 << ceil_log2(self.row_words)
+        self.span = self.stride << ceil_log2(self.rows)
+        self.base = -(-free // self.span) * self.span
+        super().__init__(
+            {
+                "load": In(LOAD),
+                "address": In(range(max(self.rows, 2))),
+                "data": Out(data.ArrayLayout(shape, columns)),
+            }
+        )
+
+    def words(self) -> np.ndarray:
+        """The contents as uint32, `row_words` for each row."""
+        octets = self._values.astype("<i8", order="C")[..., None].view(np.uint8)
+        bits = np.unpackbits(octets, axis=-1, count=self._shape.width, bitorder="little")
+        rows = np.pad(bits.reshape(self.rows, -1), ((0, 0), (0, -self.row_bits % 32)))
+        return np.packbits(rows, axis=1, bitorder="little").view("<u4")
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        word_bits, span_bits = ceil_log2(self.stride), ceil_log2(self.span)
+        # The bus crosses the chip, so it is registered here before any logic sees it.
+        bus = Signal(LOAD, reset_less=True)
+        gathered = Signal(32 * min(self.row_words, _SEGMENT_WORDS), reset_less=True)
+        row = Signal.like(self.address, reset_less=True)
+        m.d.sync += [bus.eq(self.load), row.eq(bus.address[word_bits:span_bits])]
+        with m.If(bus.en):
+            m.d.sync += gathered.eq(Cat(gathered[32:], bus.data))
+        selected = bus.en & (bus.address[span_bits:] == self.base >> span_bits)
+
+        words = self.words()
+        for index, first in enumerate(range(0, self.row_words, _SEGMENT_WORDS)):
+            segment = words[:, first : first + _SEGMENT_WORDS]
+            count = segment.shape[1]
+            output = Value.cast(self.data)[32 * first : 32 * (first + count)]
+            init = [int.from_bytes(packed.tobytes(), "little") for packed in segment]
+            write = Signal(name=f"write_{index}", reset_less=True)
+            word = bus.address & (self.stride - 1)
+            m.d.sync += write.eq(selected & (word == first + count - 1))
+            if self.rows == 1:
+                held = Signal(len(output), init=init[0], reset_less=True, name=f"held_{index}")
+                with m.If(write):
+                    m.d.sync += held.eq(gathered[-32 * count :])
+                m.d.comb += output.eq(held)
+            else:
+                m.submodules[f"segment_{index}"] = ram = Ram(len(output), self.rows, init)
+                m.d.comb += [
+                    ram.write.eq(write),
+                    ram.write_address.eq(row),
+                    ram.write_data.eq(gathered[-32 * count :]),
+                    ram.read_address.eq(self.address),
+                    output.eq(ram.read_data),
+                ]
+        return m
+
+
+class WeightSpace:
+    """Gives each of a design's weight memories its addresses on the `LOAD` bus."""
+
+    def __init__(self) -> None:
+        self.memories: list[WeightMemory] = []
+
+    @property
+    def size(self) -> int:
+        """Words from address 0 to the end of the last memory."""
+        return max((memory.base + memory.span for memory in self.memories), default=0)
+
+    def memory(self, name: str, values: ArrayLike, shape: ShapeLike) -> WeightMemory:
+        """A memory that starts with `values`, a 2-D array of elements of `shape`."""
+        memory = WeightMemory(name, np.asarray(values), Shape.cast(shape), self.size)
+        self.memories.append(memory)
+        if self.size > 1 << LOAD["address"].width:
+            raise KinegateError(f"The model is too large to hold on chip: '{name}' does not fit.")
+        return memory
+
+    def register(self, name: str, values: ArrayLike, shape: ShapeLike) -> WeightMemory:
+        """A few values that are all needed at once, in flip-flops."""
+        return self.memory(name, np.reshape(values, (1, -1)), shape)
+
+    def image(self) -> np.ndarray:
+        """The writes that load these values, in order: uint32 rows of word address and word."""
+        writes = [np.empty((0, 2), np.uint32)]
+        for memory in self.memories:
+            rows = memory.base + memory.stride * np.arange(memory.rows, dtype=np.uint32)
+            addresses = rows[:, None] + np.arange(memory.row_words, dtype=np.uint32)
+            writes.append(np.stack([addresses.ravel(), memory.words().ravel()], axis=1))
+        return np.concatenate(writes)
