@@ -1,0 +1,98 @@
+"""The radar core's settings, and the widths that follow from them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ..config import Config, Role
+
+KERNEL = 3
+TAPS = KERNEL * KERNEL
+_MOST_WEIGHTS = 1 << 28
+_MOST_BEATS = 256  # in one AXI4 burst
+
+
+class GestureConfig(Config):
+    """The defaults are a network that fits on chip."""
+
+    core: Literal["gesture"] = "gesture"
+
+    height: int = Field(32, ge=1, le=256, description="Range bins in a frame")
+    width: int = Field(32, ge=1, le=256, description="Doppler bins in a frame")
+    channels: int = Field(4, ge=1, le=16, description="Values at each position")
+    input_bits: int = Field(8, ge=4, le=16, description="Width of an unsigned value at the port")
+    full_scale: Annotated[float, Role.TRAINING] = Field(
+        1.0, gt=0, description="The recorded value that becomes the port's greatest integer"
+    )
+    max_frames: Annotated[int, Role.SPEED] = Field(
+        1024, ge=1, le=16_384, description="Longest gesture; sizes the clusters' sums"
+    )
+
+    bits: int = Field(8, ge=4, le=16, description="Width of the weights and the activations")
+    filters: int = Field(8, ge=1, le=128, description="Filters of the 3×3 convolution")
+    pool: int = Field(2, ge=1, le=4, description="Side of the sum pooling; 1 for none")
+    features: int = Field(64, ge=1, le=1024, description="Outputs of the fully connected layer")
+    lag: int = Field(
+        3, ge=0, le=15, description="Append the features of this many frames earlier; 0 for none"
+    )
+    clusters: int = Field(16, ge=1, le=512, description="NetVLAD's clusters")
+    hidden: int = Field(64, ge=1, le=1024, description="Outputs of the projection")
+    gate: bool = Field(True, description="Apply the context gate")
+
+    lanes: Annotated[int, Role.SPEED] = Field(
+        32, ge=1, le=256, description="Multipliers in the fully connected layer and the projection"
+    )
+    cluster_lanes: Annotated[int, Role.SPEED] = Field(
+        4, ge=1, le=256, description="Multipliers in the assignment, VLAD, gate and classifier"
+    )
+    external: Annotated[bool, Role.SPEED] = Field(
+        False, description="Read the two large matrices over AXI4, `lanes` weights a beat"
+    )
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """Rows and columns of pooled cells. A frame is padded with zeros to fill them."""
+        return -(-self.height // self.pool), -(-self.width // self.pool)
+
+    @property
+    def cells(self) -> int:
+        return self.grid[0] * self.grid[1]
+
+    @property
+    def dimensions(self) -> int:
+        """Length of the vector that NetVLAD takes for each frame."""
+        return self.features * (2 if self.lag else 1)
+
+    @property
+    def share_bits(self) -> int:
+        """Width of a fraction in 0…1: a softmax's or a sigmoid's output."""
+        return min(self.bits + 4, 16)
+
+    @property
+    def stored_bits(self) -> int:
+        """The room that one weight takes in external memory."""
+        return 8 if self.bits <= 8 else 16
+
+    @property
+    def memory_bits(self) -> int:
+        """Width of the AXI4 port's data."""
+        return self.lanes * self.stored_bits
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        weights = self.cells * self.filters * self.features
+        weights += self.clusters * self.dimensions * self.hidden
+        if weights > _MOST_WEIGHTS:
+            raise ValueError(f"the network has {weights:,} weights; the most is {_MOST_WEIGHTS:,}")
+        if self.external:
+            longest = max(self.features, self.hidden)
+            widths = (32, 64, 128, 256, 512, 1024)
+            allowed = [w // self.stored_bits for w in widths]
+            allowed = [lanes for lanes in allowed if lanes * _MOST_BEATS >= longest]
+            if self.lanes not in allowed:
+                nearest = min(allowed, key=lambda lanes: abs(lanes - self.lanes))
+                raise ValueError(
+                    f"external weights need lanes that fill an AXI4 bus of 32 to 1,024 bits and "
+                    f"read a row in one burst: {nearest}, not {self.lanes}"
+                )
+        return self
