@@ -1,0 +1,40 @@
+"""The video core's presets: for each name, what it is for and its settings."""
+
+from typing import Any
+
+from .config import PAPER_BOXES
+
+_PAPER = {
+    "bits": 8,
+    "formats": "guarded",
+    "boxes": PAPER_BOXES,
+    "gate": False,
+    "words": 1000,
+    "pixels_per_beat": 1,
+    "layers": 7,
+    "lanes": 640,
+    "histogram": "chain",
+}
+
+PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
+    "hog3d-small": (
+        "The default for video: the best accuracy, on an ECP5-85F",
+        {
+            "bits": 4,
+            "formats": "guarded",
+            "boxes": "auto",
+            "gate": True,
+            "words": 256,
+            "mirror": True,
+            "pixels_per_beat": 4,
+            "layers": 6,
+            "lanes": 160,
+            "histogram": "ram",
+        },
+    ),
+    "hog3d-paper": ("The paper's design, with no DRAM", _PAPER),
+    "hog3d-fast": (
+        "The paper's descriptors and vocabulary at eight times its speed",
+        _PAPER | {"pixels_per_beat": 8, "histogram": "ram"},
+    ),
+}

@@ -1,0 +1,147 @@
+"""Turns presets, TOML files and `key=value` overrides into a checked configuration.
+
+A configuration remembers which settings were given (`model_fields_set`). Training takes the
+frame size and the like from the data only where they were not.
+"""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from . import cores
+from .config import Config, Role
+from .errors import KinegateError, unknown
+from .model import Model
+
+C = TypeVar("C", bound=Config)
+Settings = Mapping[str, Any]
+
+
+def presets() -> dict[str, str]:
+    """Each preset's name and what it is for."""
+    return {
+        name: summary
+        for core in cores.CORES
+        for name, (summary, _) in cores.presets(core).PRESETS.items()
+    }
+
+
+def preset(name: str | Path, /, **overrides: Any) -> Config:
+    """The configuration that a preset's name or a TOML file gives, with some settings changed."""
+    settings = _named(str(name)) or _from_file(Path(name))
+    return configure(_merged(settings, overrides))
+
+
+def configure(settings: Settings) -> Config:
+    """Check settings, among which `core` says whose they are."""
+    kind = cores.config_type(str(settings["core"]))
+    for name in settings:
+        if name not in kind.model_fields:
+            raise unknown("setting", name, kind.model_fields)
+    try:
+        return kind(**settings)
+    except ValidationError as error:
+        raise KinegateError(_explain(error, settings)) from error
+
+
+def changed(config: C, /, **overrides: Any) -> C:
+    """`config` with some settings changed, and checked again."""
+    given = config.model_dump(exclude_unset=True) | {"core": config.core}
+    result = configure(_merged(given, overrides))
+    assert isinstance(result, type(config))
+    return result
+
+
+def completed(config: C, /, **found: Any) -> C:
+    """`config` with values found in the data, for those settings that the user did not give."""
+    return changed(config, **{k: v for k, v in found.items() if k not in config.model_fields_set})
+
+
+def retuned(model: Model[C], /, **overrides: Any) -> Model[C]:
+    """A trained model with other values for settings that change no result."""
+    config = changed(model.config, **overrides)
+    free = config.settings(Role.SPEED)
+    for name in overrides:
+        if name not in free and getattr(config, name) != getattr(model.config, name):
+            raise KinegateError(
+                f"'{name}' is fixed by training: train again to change it. "
+                f"A trained model takes {', '.join(sorted(free))}."
+            )
+    return replace(model, config=config)
+
+
+def parse(assignments: Iterable[str] | None) -> dict[str, Any]:
+    """`key=value` strings as settings. A value is TOML, a list without brackets, or a bare word."""
+    settings = {}
+    for assignment in assignments or ():
+        name, _, text = (part.strip() for part in assignment.partition("="))
+        if not name or not text:
+            raise KinegateError(f"A setting is given as key=value, not as '{assignment}'.")
+        try:
+            bare_list = "," in text and not text.startswith("[")
+            settings[name] = tomllib.loads(f"v=[{text}]" if bare_list else f"v={text}")["v"]
+        except tomllib.TOMLDecodeError:
+            settings[name] = text
+    return settings
+
+
+def to_toml(config: Config) -> str:
+    """Every setting under its description. Those left to their defaults are commented out."""
+    lines = ["# Settings that are commented out take their defaults, or values from the data."]
+    for name, value in config.model_dump(mode="json").items():
+        field = type(config).model_fields[name]
+        given = name == "core" or name in config.model_fields_set
+        free = " (can be set on a trained model)" if Role.SPEED in field.metadata else ""
+        lines += ["", f"# {field.description or 'The core that these settings are for'}{free}"]
+        lines.append(f"{'' if given and value is not None else '# '}{name} = {json.dumps(value)}")
+    return "\n".join(lines) + "\n"
+
+
+def _named(name: str) -> Settings | None:
+    core = name.partition("-")[0]
+    if core in cores.CORES and name in (known := cores.presets(core).PRESETS):
+        return {"core": core, **known[name][1]}
+    return None
+
+
+def _from_file(path: Path) -> Settings:
+    if path.suffix.lower() != ".toml" and not path.is_file():
+        raise unknown("preset", str(path), presets())
+    try:
+        # From bytes, json picks UTF-8, -16 or -32: PowerShell's `>` writes UTF-16.
+        content = path.read_bytes()
+        settings = tomllib.loads(content.decode(json.detect_encoding(content)))
+    except OSError as error:
+        raise KinegateError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise KinegateError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise KinegateError(f"{path} is not valid TOML: {error}.") from error
+    if "core" not in settings:
+        choices = " or ".join(f'core = "{core}"' for core in cores.CORES)
+        raise KinegateError(f"{path} does not say which core it is for. Add {choices}.")
+    return settings
+
+
+def _merged(settings: Settings, overrides: Settings) -> Settings:
+    if overrides.get("core", settings["core"]) != settings["core"]:
+        raise KinegateError("The core cannot be set: choose a preset of the other core.")
+    return {**settings, **overrides}
+
+
+def _explain(error: ValidationError, settings: Settings) -> str:
+    """Pydantic's first complaint in one line. A setting of several types has one for each."""
+    first, *others = error.errors()
+    if not first["loc"]:
+        return f"These settings do not work: {first['msg'].removeprefix('Value error, ')}."
+    name = str(first["loc"][0])
+    rules = [e["msg"] for e in (first, *others) if e["loc"][:1] == (name,)]
+    rule = ", or ".join(re.sub("^(Input should be|Value error,) ", "", r) for r in rules)
+    rule = rule.replace("a valid tuple", "a list such as [16, 32]")
+    return f"{name} cannot be {settings.get(name)!r}: it must be {rule}."
