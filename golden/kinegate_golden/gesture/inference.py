@@ -1,0 +1,94 @@
+"""The radar core's integer model, which the RTL equals in every bit."""
+
+import numpy as np
+
+from ..errors import KinegateError
+from ..fixed import Ints, limits
+from ..model import Model, Result, Tensor, Weights
+from . import linear, normalisation, projection, vlad
+from .config import GestureConfig
+from .formats import Formats
+from .gate import gate
+from .lag import append_earlier
+from .pooling import Pooled, pool
+from .softmax import softmax
+from .window import windows
+
+_POSITIONS = 1 << 18  # convolved at a time, which bounds the memory that dense frames take
+
+
+def tensors(config: GestureConfig) -> dict[str, Tensor]:
+    formats = Formats(config)
+    return {
+        **linear.tensors(formats.convolution),
+        **linear.tensors(formats.dense),
+        **linear.tensors(formats.assignment),
+        **vlad.tensors(config),
+        **normalisation.tensors(config),
+        **projection.tensors(config),
+        **(linear.tensors(formats.gate) if config.gate else {}),
+        **linear.tensors(formats.classifier),
+    }
+
+
+def score_step(config: GestureConfig) -> float:
+    """What one unit of a score is worth as a logit of the float network."""
+    return 2.0 ** (1 - config.bits)
+
+
+def check_input(config: GestureConfig, frames: np.ndarray) -> None:
+    """Refuses what cannot enter the core's port as one gesture."""
+    shape = (config.height, config.width, config.channels)
+    if frames.shape[1:] != shape:
+        raise KinegateError(f"The model takes frames of shape {shape}, not {frames.shape[1:]}.")
+    if not 1 <= len(frames) <= config.max_frames:
+        raise KinegateError(
+            f"A gesture has 1 to {config.max_frames} frames (max_frames), not {len(frames)}."
+        )
+    low, high = limits(config.input_bits)
+    if frames.dtype.kind not in "iu" or frames.min() < low or frames.max() > high:
+        raise KinegateError(f"The core's port takes integers from {low} to {high}.")
+
+
+def pooled(config: GestureConfig, weights: Weights, frames: Ints) -> Pooled:
+    active = windows(config, frames)
+    sums = linear.sums(Formats(config).convolution, weights, active.values)
+    return pool(config, weights, active, sums, len(frames))
+
+
+def frame_features(config: GestureConfig, weights: Weights, frames: Ints) -> Ints:
+    """The fully connected layer's outputs, (frames, features)."""
+    step = max(1, _POSITIONS // (config.height * config.width))
+    parts = (pooled(config, weights, frames[at : at + step]) for at in range(0, len(frames), step))
+    dense = Formats(config).dense
+    return np.concatenate([linear.linear(dense, weights, p.values, p.rows) for p in parts])
+
+
+def stages(model: Model[GestureConfig], frames: Ints) -> dict[str, Ints]:
+    """What each unit gives for one gesture, from the input to the scores."""
+    config, weights, formats = model.config, model.weights, Formats(model.config)
+    check_input(config, frames)
+    features = append_earlier(frame_features(config, weights, frames), config.lag)
+    logits = linear.linear(formats.assignment, weights, features)
+    shares = softmax(logits, config.share_bits)
+    residuals = vlad.aggregate(config, weights, features, shares)
+    normalised = normalisation.normalise(config, weights, residuals)
+    hidden = projection.project(config, weights, normalised)
+    gated = gate(config, weights, hidden) if config.gate else hidden
+    return {
+        "frames": frames,
+        "features": features,
+        "logits": logits,
+        "shares": shares,
+        "residuals": residuals,
+        "normalised": normalised,
+        "hidden": hidden,
+        "gated": gated,
+        "scores": linear.linear(formats.classifier, weights, gated),
+    }
+
+
+def classify(model: Model[GestureConfig], frames: Ints) -> Result:
+    """`frames` is (frames, range, Doppler, channels), as the port takes them. Ties go low."""
+    scores = stages(model, frames)["scores"]
+    return Result(int(scores.argmax()), scores)
