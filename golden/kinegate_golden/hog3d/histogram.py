@@ -1,0 +1,11 @@
+"""The bag of words: how often a clip uses each."""
+
+import numpy as np
+
+from ..fixed import Ints
+from .config import VideoConfig
+
+
+def count(config: VideoConfig, words: Ints) -> Ints:
+    """One count for each word of the vocabulary."""
+    return np.bincount(np.asarray(words, np.int64), minlength=config.words)
