@@ -24,10 +24,10 @@ def saturate(value: Value, bits: int, signed: bool = False) -> Value:
     """The nearest value that the format holds, as `fixed.saturate`."""
     low, high = limits(bits, signed)
     negative = value[-1] if value.shape().signed else Const(0)
-    kept = (value | Const(0, Shape(bits, value.shape().signed)))[:bits]
-    spilt = value[bits - signed :]
+    wide = value | Const(0, Shape(bits + 1, value.shape().signed))
+    spilt = wide[bits - signed :]
     overflow = (spilt ^ negative.replicate(len(spilt))).any() if signed else spilt.any()
-    result = Mux(overflow, Mux(negative, Const(low, bits), Const(high, bits)), kept)
+    result = Mux(overflow, Mux(negative, low, high), wide)[:bits]
     return result.as_signed() if signed else result
 
 
