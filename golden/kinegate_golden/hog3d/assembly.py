@@ -1,0 +1,23 @@
+"""Boxes: which cells make each one, and where it lies."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..fixed import Ints
+from .config import BOX_FRAMES, DIMENSIONS, VideoConfig
+
+
+def assemble(cells: np.ndarray) -> np.ndarray:
+    """(layers, rows, columns, 10) cells of one side to (boxes, 640), both in the order t, y, x."""
+    windows = sliding_window_view(cells, (4, 4, 4), (0, 1, 2))[::2, ::2, ::2]
+    return np.moveaxis(windows, 3, -1).reshape(-1, DIMENSIONS)
+
+
+def boxes(config: VideoConfig, frames: int) -> Ints:
+    """Each descriptor's box, in their order: rows of side, first frame, top and left."""
+    places = []
+    for side in config.sides:
+        spans = ((frames - 1, BOX_FRAMES), (config.height, side), (config.width, side))
+        starts = [np.arange(config.boxes_along(*span)) * (span[1] // 2) for span in spans]
+        places.append(np.stack(np.meshgrid(side, *starts, indexing="ij"), -1).reshape(-1, 4))
+    return np.concatenate(places)

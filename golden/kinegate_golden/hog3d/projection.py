@@ -1,0 +1,47 @@
+"""A gradient's histogram over the ten axes of an icosahedron, in integers."""
+
+from typing import TypeVar
+
+import numpy as np
+
+from ..fixed import Floats, Ints, bit_length, round_shift, round_sqrt, saturate
+from .formats import SHARE_GUARD, Formats
+
+A = TypeVar("A", Ints, Floats)
+
+
+def reaches(whole: A, minor: A) -> A:
+    """|P·g| for the ten axes P, given g and g/φ. Since φ = 1 + 1/φ, no other product is needed."""
+    x, y, t = whole
+    (x_minor, y_minor, t_minor), (x_major, y_major, t_major) = minor, whole + minor
+    corners = [t + x + y, t - x - y, t - x + y, t + x - y]
+    edges = [t_major + y_minor, t_major - y_minor, x_minor + y_major, x_minor - y_major]
+    return np.abs(np.stack([*corners, *edges, t_minor + x_major, t_minor - x_major]))
+
+
+def mantissas(formats: Formats, gradient: Ints) -> tuple[Ints, Ints]:
+    """The gradient cut to `mantissa_bits` and a sign, and the exponent that restores it."""
+    if formats.floating:
+        magnitude = np.abs(gradient)
+        exponent = bit_length(magnitude.max(0))
+        return np.sign(gradient) * (magnitude << formats.mantissa_bits >> exponent), exponent
+    rounded = round_shift(gradient, formats.gradient_shift)
+    magnitude = saturate(np.abs(rounded), formats.mantissa_bits)
+    return np.sign(rounded) * magnitude, np.zeros(gradient.shape[1:], np.int32)
+
+
+def project(formats: Formats, gradient: Ints) -> Ints:
+    """(3, …) sub-cell sums to (10, …) bins: h = q·‖g‖/Σq, q = max(|P·g| − √(5/3)·‖g‖, 0)."""
+    fraction = formats.axis_fraction
+    g, exponent = mantissas(formats, gradient.astype(np.int64))
+    # The products of ten planes are most of the work, and go twice as fast in 32 bits.
+    if formats.mantissa_bits + 2 + max(formats.mantissa_bits, fraction) < 31:
+        g = g.astype(np.int32)
+    norm = saturate(round_sqrt((g * g).sum(0, g.dtype)), formats.mantissa_bits + formats.floating)
+    reach = round_shift(reaches(g << fraction, g * formats.inverse_golden), fraction)
+    q = np.maximum(reach - round_shift(norm * formats.threshold, fraction), 0)
+    # Adding one keeps the gain above the true ratio, so that an exact tie still rounds up.
+    gain = (norm << formats.gain_fraction) // np.maximum(q.sum(0, q.dtype), 1) + 1
+    share = q * gain >> formats.gain_fraction - SHARE_GUARD
+    bins = round_shift(share << exponent.astype(np.int64), formats.share_shift)
+    return bins if formats.floating else saturate(bins, formats.bin_bits)
