@@ -1,0 +1,45 @@
+"""Made-up clips of a ball that moves over a still scene, for the demo and for tests."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from ..fixed import Floats
+
+# The ball's place (x, y) and its growth, each in -1…1, at a phase in radians.
+_MOTIONS: dict[str, Callable[[Floats], tuple[Floats | float, ...]]] = {
+    "bounce": lambda phase: (0.0, np.sin(phase), 0.0),
+    "circle": lambda phase: (np.cos(phase), np.sin(phase), 0.0),
+    "pulse": lambda phase: (0.0, 0.0, np.sin(phase)),
+    "sway": lambda phase: (np.sin(phase), 0.0, 0.0),
+}
+CLASSES = tuple(_MOTIONS)
+
+
+def render(
+    motion: str, rng: np.random.Generator, frames: int = 33, height: int = 48, width: int = 64
+) -> np.ndarray:
+    """One clip, with its own scene, ball, pace and sensor noise."""
+    t, y, x = np.ogrid[:frames, :height, :width]
+    y, x = (y - height / 2) / height, (x - width / 2) / height
+    scene = rng.uniform(50, 90) + sum(
+        10 * np.sin(across * x + down * y + rng.uniform(0, 2 * np.pi))
+        for across, down in rng.normal(0, 12, (3, 2))
+    )
+    across, down, growth = _MOTIONS[motion](2 * np.pi * (t / rng.uniform(16, 24) + rng.random()))
+    home, reach = rng.uniform(-0.08, 0.08, 2), rng.uniform(0.16, 0.24)
+    distance = np.hypot(x - home[0] - reach * across, y - home[1] - reach * down)
+    radius = rng.uniform(0.14, 0.2) * (1 + 0.5 * growth)
+    ball = np.clip((radius - distance) * height + 0.5, 0, 1)  # an edge one pixel soft
+    picture = scene + ball * (rng.uniform(170, 230) - scene) + rng.normal(0, 1.5, ball.shape)
+    return np.clip(np.rint(picture), 0, 255).astype(np.uint8)
+
+
+def write(root: Path, per_class: int, seed: int) -> None:
+    """Write a data set, as `root/<class>/<class>_<number>.npy`."""
+    rng = np.random.default_rng(seed)
+    for motion in CLASSES:
+        (root / motion).mkdir(parents=True, exist_ok=True)
+        for number in range(per_class):
+            np.save(root / motion / f"{motion}_{number:02}.npy", render(motion, rng))

@@ -1,0 +1,84 @@
+"""The whole video core, from pixels to a label: in integers, and in float for comparison."""
+
+import numpy as np
+
+from ..errors import KinegateError
+from ..fixed import Floats, Ints
+from ..model import Model, Result, Tensor, Weights
+from . import classifier, descriptor, gate, histogram, reference, search, svm
+from .config import VideoConfig
+
+
+def tensors(config: VideoConfig) -> dict[str, Tensor]:
+    """Every trained array that the hardware holds."""
+    return gate.tensors(config) | search.tensors(config) | classifier.tensors(config)
+
+
+def classify(model: Model[VideoConfig], pixels: Ints) -> Result:
+    """The core's result for (T, H, W) pixels, or with no classifier the host's from its counts."""
+    return classify_descriptors(model, counted(model, _describe(model.config, pixels)))
+
+
+def classify_float(model: Model[VideoConfig], pixels: Ints) -> Result:
+    return classify_float_descriptors(
+        model, counted(model, reference.describe(model.config, pixels))
+    )
+
+
+def classify_descriptors(model: Model[VideoConfig], values: Ints) -> Result:
+    return label(model, bag(model.config, model.weights, values))
+
+
+def classify_float_descriptors(model: Model[VideoConfig], values: Floats) -> Result:
+    """The model's words, all of them searched in float, and its SVM before rounding."""
+    words = np.ldexp(model.weights["words"], -model.config.bits)
+    nearest = (np.square(words).sum(1) - 2 * (values @ words.T)).argmin(1)
+    return svm.classify(model.config, model.weights, histogram.count(model.config, nearest))
+
+
+def label(model: Model[VideoConfig], counts: Ints) -> Result:
+    """A histogram's result, from the core's classifier if it has one and else from the host's."""
+    if model.config.classifier != "none":
+        return classifier.classify(model.config, model.weights, counts)
+    if "float.biases" not in model.weights:  # untrained weights, as in a bench
+        return Result(None, np.zeros(model.config.classes, np.int64), counts)
+    return svm.classify(model.config, model.weights, counts)
+
+
+def bag(config: VideoConfig, weights: Weights, values: Ints) -> Ints:
+    """The histogram of these descriptors' words."""
+    return histogram.count(config, search.nearest(config, weights, values))
+
+
+def counted(model: Model[VideoConfig], descriptors: descriptor.Descriptors) -> np.ndarray:
+    """The values of the boxes that pass the gate."""
+    if not model.config.gate:
+        return descriptors.values
+    return descriptors.values[gate.active(descriptors, model.weights["gate"])]
+
+
+def stages(model: Model[VideoConfig], pixels: Ints) -> dict[str, np.ndarray]:
+    """Each stage's integers. `words` has one entry for each box that is `active`."""
+    config, weights = model.config, model.weights
+    descriptors = _describe(config, pixels)
+    thresholds = weights["gate"] if config.gate else np.zeros(len(config.sides), np.int64)
+    active = gate.active(descriptors, thresholds)
+    words = search.nearest(config, weights, descriptors.values[active])
+    counts = histogram.count(config, words)
+    return {
+        "pixels": pixels,
+        "descriptors": descriptors.values,
+        "motion": descriptors.motion,
+        "active": active,
+        "words": words,
+        "histogram": counts,
+        "scores": label(model, counts).scores,
+    }
+
+
+def _describe(config: VideoConfig, pixels: Ints) -> descriptor.Descriptors:
+    if len(pixels) > config.max_frames:
+        raise KinegateError(
+            f"The clip has {len(pixels):,} frames, and the core takes {config.max_frames:,}."
+        )
+    return descriptor.describe(config, pixels)
