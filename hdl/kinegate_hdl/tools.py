@@ -1,0 +1,112 @@
+"""Finds the simulators and Yosys, and fetches them from conda-forge without root or conda."""
+
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from kinegate_golden.errors import KinegateError
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A program, named as its conda-forge package is. `path` is None when it is missing."""
+
+    name: str
+    purpose: str
+    least: str
+    path: Path | None
+    version: str | None
+
+
+# name: (purpose, least version, the option that prints the version)
+_TOOLS = {
+    "verilator": ("fast simulation", "5.036", "--version"),
+    "iverilog": ("four-state simulation", "12.0", "-V"),
+    "yosys": ("synthesis", "0.60", "-V"),
+    "ccache": ("faster Verilator builds", "4.0", "--version"),
+}
+
+
+def folder() -> Path:
+    """Where `install` puts the tools: $KINEGATE_TOOLS, or the user's data folder."""
+    chosen = os.environ.get("KINEGATE_TOOLS")
+    return Path(chosen).absolute() if chosen else user_data_path("kinegate") / "tools"
+
+
+def environment() -> dict[str, str]:
+    """The environment to run a tool in."""
+    # The fetched folder has a Python of its own, which must not shadow ours.
+    path = [sysconfig.get_path("scripts"), str(folder() / "bin"), *os.get_exec_path()]
+    return {**os.environ, "PATH": os.pathsep.join(dict.fromkeys(path))}
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
+
+
+@cache
+def _look_up(name: str, search_path: str) -> Tool:
+    purpose, least, option = _TOOLS[name]
+    program = shutil.which(name, path=search_path)
+    if program is None:
+        return Tool(name, purpose, least, None, None)
+    answer = subprocess.run([program, option], env=environment(), capture_output=True, text=True)
+    number = re.search(r"\d+(\.\d+)+", answer.stdout)
+    version = number[0] if number else None
+    serves = version is not None and _numbers(version) >= _numbers(least)
+    return Tool(name, purpose, least, Path(program) if serves else None, version)
+
+
+def survey() -> list[Tool]:
+    """Every tool. One that is too old has a version but no path."""
+    return [_look_up(name, environment()["PATH"]) for name in _TOOLS]
+
+
+def require(name: str) -> Tool:
+    """The tool, or an error that names the command which installs it."""
+    tool = _look_up(name, environment()["PATH"])
+    if tool.path is None:
+        cause = f"{tool.version} is older than {tool.least}" if tool.version else "is not installed"
+        raise KinegateError(f"{name} {cause}. Run `kinegate tools install`.")
+    return tool
+
+
+def install(progress: bool = False) -> list[Tool]:
+    """Fetches the tools that are missing or too old into `folder()`, and surveys again."""
+    prefix = folder()
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{prefix}.lock"):
+        _look_up.cache_clear()
+        tools = survey()
+        if any(tool.path is None for tool in tools):
+            # Installing removes what is not asked for, so ask again for what the folder holds.
+            wanted = [t for t in tools if t.path is None or t.path.is_relative_to(prefix)]
+            _fetch([f"{tool.name}>={tool.least}" for tool in wanted], prefix, progress)
+            _look_up.cache_clear()
+    return survey()
+
+
+def _fetch(specs: list[str], prefix: Path, progress: bool) -> None:
+    import asyncio
+
+    import rattler
+    from rattler import exceptions
+
+    async def solve_and_install() -> None:
+        machine = rattler.VirtualPackage.detect()
+        records = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
+        await rattler.install(records, prefix, show_progress=progress)
+
+    try:
+        asyncio.run(solve_and_install())
+    except (exceptions.GatewayError, exceptions.SolverError, exceptions.InstallerError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise KinegateError(f"Could not fetch {', '.join(specs)}: {cause}") from error
