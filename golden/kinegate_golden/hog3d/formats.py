@@ -62,7 +62,7 @@ def _guarded(config: VideoConfig) -> Formats:
     n = config.bits
     # Eight roundings to this fraction, over the noise floor, move a value by 0.8 LSB at most.
     fraction = n - 3
-    mantissa, cell_mantissa = n + 3, n + 3
+    mantissa, cell_mantissa = n + 4, n + 3
     size = config.sides[-1] // 8
     # No bin exceeds ‖g‖, and rounding cannot add a sixteenth to it.
     longest = 255 * size * math.sqrt(8 + size * size) * 17 / 16
@@ -72,7 +72,7 @@ def _guarded(config: VideoConfig) -> Formats:
         floating=True,
         gradient_shift=0,
         mantissa_bits=mantissa,
-        axis_fraction=n + 2,
+        axis_fraction=n + 3,
         gain_bits=2 + n + 2,  # the gain lies in 1.52…2.52
         gain_fraction=n + 2,
         share_shift=SHARE_GUARD + mantissa - fraction,
