@@ -119,8 +119,14 @@ class FreeRunning(wiring.Component):
 class Pipelined(FreeRunning):
     """A pure function of each beat, at a beat a clock. Subclasses give its `datapath`."""
 
-    def __init__(self, i: ShapeLike, o: data.StructLayout, stallable: bool = True) -> None:
-        super().__init__(i, o, stallable)
+    def __init__(
+        self,
+        i: ShapeLike,
+        o: data.StructLayout,
+        stallable: bool = True,
+        ports: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(i, o, stallable, ports)
         self._pipe = pipe = Pipeline()
         fields = {
             name: [field] if isinstance(field, Staged) else field

@@ -1,8 +1,8 @@
 """The one kind of memory that the cores use: a write port and a read port on one clock."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from amaranth import Module, Shape, Signal
+from amaranth import Cat, Const, Module, Shape, Signal, Value
 from amaranth.hdl import ShapeLike
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
@@ -54,3 +54,12 @@ class Ram(wiring.Component):
             self.read_data.eq(fetched),
         ]
         return m
+
+
+def lookup(table: Sequence[int], index: Value) -> Value:
+    """`table[index]` in LUTs, for a short table of natural numbers. Zero past its end."""
+    planes = [
+        Const(sum((entry >> bit & 1) << row for row, entry in enumerate(table)), len(table))
+        for bit in range(max(*table, 1).bit_length())
+    ]
+    return Cat(plane.bit_select(index, 1) for plane in planes)
