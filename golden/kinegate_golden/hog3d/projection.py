@@ -35,7 +35,7 @@ def project(formats: Formats, gradient: Ints) -> Ints:
     fraction = formats.axis_fraction
     g, exponent = mantissas(formats, gradient.astype(np.int64))
     # The products of ten planes are most of the work, and go twice as fast in 32 bits.
-    if formats.mantissa_bits + 2 + max(formats.mantissa_bits, fraction) < 31:
+    if formats.mantissa_bits + 2 + max(formats.mantissa_bits, fraction, formats.gain_fraction) < 31:
         g = g.astype(np.int32)
     norm = saturate(round_sqrt((g * g).sum(0, g.dtype)), formats.mantissa_bits + formats.floating)
     reach = round_shift(reaches(g << fraction, g * formats.inverse_golden), fraction)

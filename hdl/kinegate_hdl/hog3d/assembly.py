@@ -1,0 +1,122 @@
+"""Keeps the last few layers of cells, and reads each box out of them as a descriptor."""
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from kinegate_golden.hog3d.config import BOX_FRAMES, CELLS, VideoConfig
+
+from ..common.fifo import Fifo
+from ..common.pipeline import Pipeline, Staged, delay_flag
+from ..common.ram import Ram, lookup
+from . import streams
+from .cell import cell_address
+from .schedule import schedule
+
+
+class Assembly(wiring.Component):
+    """A ring of `config.layers` layers of cells, and a queue of the boxes that they complete.
+
+    A box spans four layers. The others let the input run ahead of the search, into the next clip
+    if need be. `i` waits only when the ring is full.
+
+    Ports
+    -----
+    i
+        Cells in the order of `schedule`, one a clock.
+    o
+        For each cell with `place.box` set, its box: 64 cells in the order t, y, x, one a clock.
+        After a clip's last box, one beat with `end` set.
+    """
+
+    _read_latency = 2 + Ram.latency
+
+    def __init__(self, config: VideoConfig) -> None:
+        self._plan, self._layers = schedule(config), config.layers
+        self._cells = 4 * self._plan.blocks
+        # After the first four layers, every second one completes a layer of boxes.
+        self._most_boxes = config.descriptors(BOX_FRAMES + 1) * (config.layers // 2 - 1)
+        super().__init__(
+            {
+                "i": In(stream.Signature(streams.cell(config))),
+                "o": Out(stream.Signature(streams.descriptor(config))),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m, pipe, place = Module(), Pipeline(), self._plan.place
+        job = data.StructLayout(
+            {name: place[name].shape for name in ("size", "block", "box", "last", "final")}
+        )
+        m.submodules.jobs = jobs = Fifo(job, self._most_boxes)
+        m.submodules.ring = ring = Ram(self.i.payload.bins.shape(), self._layers * self._cells)
+        filled = self._write(m, pipe, ring, jobs.i)
+        freed = self._read(m, pipe, ring, jobs.o)
+
+        used = Signal(range(self._layers + 1))
+        m.d.sync += used.eq(used + filled - freed)
+        m.d.comb += self.i.ready.eq((used != self._layers) & jobs.i.ready)
+        m.d.sync += pipe.statements
+        return m
+
+    def _start(self, slot: Value) -> Value:
+        """The address of a layer's first cell. `slot` may run past the ring's end by three."""
+        return lookup([n % self._layers * self._cells for n in range(self._layers + 3)], slot)
+
+    def _advance(self, slot: Value, by: int) -> Value:
+        return lookup([(n + by) % self._layers for n in range(self._layers)], slot)
+
+    def _write(self, m: Module, pipe: Pipeline, ring: Ram, jobs: stream.Interface) -> Value:
+        """Stores cells and queues boxes. Returns a pulse for each layer that is filled."""
+        place, taken = self.i.payload.place, self.i.valid & self.i.ready
+        slot, warm = Signal(range(self._layers)), Signal()
+        with m.If(taken & place.last):
+            m.d.sync += slot.eq(self._advance(slot, 1))
+            m.d.sync += warm.eq((warm | place.t[1]) & ~place.final)
+        address = self._start(slot) + cell_address(place.block, place.y[1], place.x[1])
+        # The cell that ends a layer of boxes is queued even if gated, since it frees two layers.
+        ends_boxes = place.last & place.t[1] & warm
+        m.d.comb += [
+            ring.write.eq(delay_flag(m, "write", taken, 1)),
+            ring.write_address.eq(pipe.register("write_address", address)),
+            ring.write_data.eq(pipe.register("write_data", self.i.payload.bins)),
+            jobs.valid.eq(taken & (place.box | ends_boxes)),
+            *(jobs.payload[name].eq(place[name]) for name, _ in jobs.payload.shape()),
+        ]
+        return taken & place.last
+
+    def _read(self, m: Module, pipe: Pipeline, ring: Ram, jobs: stream.Interface) -> Value:
+        """Serves the queue. Returns how many layers are freed in this clock."""
+        m.submodules.output = output = Fifo(self.o.payload.shape(), slack=self._read_latency)
+        wiring.connect(m, output.o, wiring.flipped(self.o))
+        job, step = jobs.payload, jobs.valid & output.room
+        oldest, index, sent = Signal(range(self._layers)), Signal(range(CELLS)), Signal()
+        reading = job.box & ~sent
+        closing = step & ~reading  # only a job with `last` gets here
+
+        m.d.comb += jobs.ready.eq(output.room & (~reading | (index.all() & ~job.last)))
+        with m.If(step & reading):
+            m.d.sync += [index.eq(index + 1), sent.eq(index.all() & job.last)]
+        freed = Signal(3)
+        m.d.sync += freed.eq(0)
+        with m.If(closing):
+            m.d.sync += [
+                sent.eq(0),
+                freed.eq(Mux(job.final, 4, 2)),
+                oldest.eq(Mux(job.final, self._advance(oldest, 4), self._advance(oldest, 2))),
+            ]
+
+        # The job names the box's last block; the others are to its left and above.
+        x, y, t = index[0:2], index[2:4], index[4:6]
+        backs = [back for g in self._plan.grids for back in (g.stride + 1, g.stride, 1, 0)]
+        block = (job.block - lookup(backs, Cat(x[1], y[1], job.size)))[: len(job.block)]
+        cell = pipe.register("cell", cell_address(block, y[0], x[0]))
+        start = pipe.register("start", self._start(oldest + t))
+        valid = step & (reading | job.final)
+        m.d.comb += [
+            ring.read_address.eq(pipe.register("read_address", start + cell)),
+            output.i.valid.eq(delay_flag(m, "read", valid, self._read_latency)),
+            output.i.payload.end.eq(pipe.at(Staged(~reading), self._read_latency)),
+            output.i.payload.cell.eq(Mux(output.i.payload.end, 0, ring.read_data)),
+        ]
+        return freed

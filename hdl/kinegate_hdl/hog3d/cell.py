@@ -1,0 +1,123 @@
+"""A cell: the sum of eight sub-cells' histograms, scaled to about unit length."""
+
+from collections.abc import Mapping, Sequence
+from operator import add, or_
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data
+
+from kinegate_golden.hog3d.config import BINS, VideoConfig
+from kinegate_golden.hog3d.formats import formats
+
+from ..common.arithmetic import (
+    bit_length,
+    product,
+    quotient,
+    reduce,
+    round_shift,
+    saturate,
+    square,
+    square_root,
+    total,
+)
+from ..common.pipeline import FreeRunning, Pipeline, Pipelined, Staged, delay_flag
+from ..common.ram import Ram
+from . import streams
+from .schedule import schedule
+
+
+def cell_address(block: Value, y: Value, x: Value) -> Value:
+    """A cell's index in its layer, given which half of the block it is in, down and across."""
+    return Cat(x, y, block)
+
+
+class CellSum(FreeRunning):
+    """Sums the histograms of each cell's 2×2×2 sub-cells, at a sub-cell a clock.
+
+    `i` is in the order of `schedule`, and a cell leaves with its last sub-cell: at most one in
+    two clocks. One memory holds the partial sums of every size.
+    """
+
+    latency = 3
+
+    def __init__(self, config: VideoConfig, stallable: bool = True) -> None:
+        self._cells = 4 * schedule(config).blocks
+        # The last two sub-cells complete the sum, so only six are ever stored.
+        self._stored = data.ArrayLayout((6 * formats(config).bin_limit).bit_length(), BINS)
+        super().__init__(streams.sub_cell_histogram(config), streams.cell_sum(config), stallable)
+
+    def elaborate(self, platform: object) -> Module:
+        m, pipe = Module(), Pipeline()
+        m.submodules.partial = partial = Ram(self._stored, self._cells)
+        bins, place = self.i.payload.bins, self.i.payload.place
+        address = Staged(cell_address(place.block, place.y[1], place.x[1]))
+        opening = pipe.at(Staged(~place.y[0] & ~place.t[0]), 2)
+        paired = self.taken & place.x[0]
+        closing = paired & place.y[0] & place.t[0]
+        payload = self.emit(m, delay_flag(m, "closed", closing, self.latency))
+
+        here, left = (Signal.like(bins, name=name, reset_less=True) for name in ("here", "left"))
+        with m.If(self.taken):
+            m.d.sync += [here.eq(bins), left.eq(here)]
+        for index in range(BINS):
+            pair = pipe.register("pair", here[index] + left[index])
+            summed = pipe.register("sum", pair + Mux(opening, 0, partial.read_data[index]))
+            m.d.comb += [partial.write_data[index].eq(summed), payload.bins[index].eq(summed)]
+        # A cell's next pair of sub-cells is a row away: 8 clocks or more, so after this write.
+        m.d.comb += [
+            partial.read_address.eq(address.value),
+            partial.write.eq(delay_flag(m, "paired", paired, self.latency)),
+            partial.write_address.eq(pipe.at(address, self.latency)),
+            payload.place.eq(pipe.at(Staged(Value.cast(place)), self.latency)),
+        ]
+        m.d.sync += pipe.statements
+        return m
+
+
+class CellNorm(Pipelined):
+    """H / (‖H‖ + noise floor), at a cell a clock, with no DSP. `place` passes through."""
+
+    def __init__(self, config: VideoConfig, stallable: bool = True) -> None:
+        self._formats = formats(config)
+        super().__init__(streams.cell_sum(config), streams.cell(config), stallable)
+
+    def datapath(self, pipe: Pipeline, beat: Any) -> Mapping[str, Staged | Sequence[Staged]]:
+        f = self._formats
+        mantissas, floor = self._mantissas(pipe, [Staged(value) for value in beat.bins])
+        squares = total(pipe, "squares", [square(pipe, "square", value) for value in mantissas])
+        # √10 and the floor, which is under 0.7 of a mantissa, leave the length within two more bits.
+        length_bits = f.cell_mantissa_bits + 2
+        norm = square_root(pipe, "norm", squares)
+        length = pipe.step("length", add, norm, floor, shape=length_bits)
+
+        # The length is at least the floor, or half the mantissa's range if it was scaled down.
+        least = max(min(f.noise_floor, 1 << f.cell_mantissa_bits - 1), 1)
+        bits = ((1 << f.reciprocal_fraction) // least + 1).bit_length()
+        one = Staged(Const(1 << f.reciprocal_fraction), length.stage)
+        reciprocal = quotient(pipe, "inverse", one, length, bits)
+        reciprocal = pipe.step("reciprocal", lambda v: v + 1, reciprocal, shape=bits)
+
+        def scale(mantissa: Staged) -> Staged:
+            scaled = product(pipe, "scaled", reciprocal, mantissa)
+            scaled = scaled.map(lambda v: v[: f.reciprocal_fraction + 1])
+            shift = f.reciprocal_fraction - f.bits
+            rounded = pipe.step("rounded", lambda v: round_shift(v, shift), scaled)
+            return pipe.step("value", lambda v: saturate(v, f.bits), rounded)
+
+        return {"bins": list(map(scale, mantissas)), "place": Staged(Value.cast(beat.place))}
+
+    def _mantissas(self, pipe: Pipeline, sums: list[Staged]) -> tuple[list[Staged], Staged]:
+        """The cell and the noise floor, in one scale that fits `cell_mantissa_bits`."""
+        f, floor = self._formats, Const(self._formats.noise_floor)
+        if not f.floating:
+            cell = [pipe.step("cell", lambda v: round_shift(v, f.cell_shift), v) for v in sums]
+            cut = [pipe.step("mantissa", lambda v: saturate(v, f.cell_bits), v) for v in cell]
+            return cut, Staged(floor)
+        spilt = reduce(pipe, "any", or_, [v.map(lambda v: v[f.cell_mantissa_bits :]) for v in sums])
+        exponent = pipe.step("exponent", bit_length, spilt)
+        cut = [
+            pipe.step("mantissa", lambda v, e: v >> e, v, exponent, shape=f.cell_mantissa_bits)
+            for v in sums
+        ]
+        return cut, pipe.step("floor", lambda e: floor >> e, exponent)

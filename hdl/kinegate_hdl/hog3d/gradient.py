@@ -1,0 +1,131 @@
+"""Pixels to sub-cell gradients, for every box size, with no frame buffer."""
+
+from amaranth import Cat, Module, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from kinegate_golden.hog3d.config import VideoConfig
+
+from ..common.ram import Ram
+from . import streams
+from .integral import Integral
+from .schedule import schedule
+from .subcell import SubCells
+
+
+class Gradient(wiring.Component):
+    """The integral video, each size's differences of it, and the merge of their results.
+
+    Ports
+    -----
+    i
+        Whole frames, a beat a clock. A clip is 8n + 1 of them.
+    o
+        Each frame pair's sub-cells in the order of `schedule`, one a clock, during and after the
+        frame that follows the pair. The FIFOs are sized so that `i` never waits for this burst
+        while a pair has fewer sub-cells than beats.
+    """
+
+    def __init__(self, config: VideoConfig) -> None:
+        self._plan = plan = schedule(config)
+        self._integral = Integral(config)
+        self._sizes = [
+            SubCells(config, grid, self._integral.latency + 1, backlog)
+            for grid, backlog in zip(plan.grids, plan.backlog(), strict=True)
+        ]
+        super().__init__(
+            {
+                "i": In(stream.Signature(streams.pixels(config))),
+                "o": Out(stream.Signature(streams.sub_cell(config))),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.integral = integral = self._integral
+        for size, (grid, unit) in enumerate(zip(self._plan.grids, self._sizes, strict=True)):
+            m.submodules[f"side_{grid.side}"] = unit
+            wiring.connect(m, getattr(integral, f"o{size}"), unit.i)
+        m.d.sync += self.i.ready.eq(Cat(unit.room for unit in self._sizes).all())
+        m.d.comb += [
+            integral.i.valid.eq(self.i.valid & self.i.ready),
+            integral.i.payload.eq(self.i.payload),
+        ]
+        self._merge(m)
+        return m
+
+    def _rows(self) -> list[data.Const]:
+        """What the merge must know of each row of sub-cells, in their order."""
+        plan = self._plan
+        layout = data.StructLayout(
+            {
+                "size": plan.place["size"].shape,
+                "block": range(plan.blocks),
+                "left": range(plan.grids[0].columns),  # sub-cells after the row's first
+                "y": 2,
+                "inner": 1,  # has a row of blocks above it
+                "last": 1,
+            }
+        )
+        return [
+            layout.const(
+                {
+                    "size": size,
+                    "block": plan.grids[size].first_block + row // 4 * plan.grids[size].stride,
+                    "left": plan.grids[size].columns - 1,
+                    "y": row % 4,
+                    "inner": row >= 4,
+                    "last": (size, row) == plan.order[-1],
+                }
+            )
+            for size, row in plan.order
+        ]
+
+    def _merge(self, m: Module) -> None:
+        rows = self._rows()
+        layout = rows[0].shape()
+        # A row lasts 8 clocks or more, which is time enough to fetch the next.
+        m.submodules.rows = table = Ram(layout, len(rows), [row.as_bits() for row in rows])
+        upcoming = Signal(range(len(rows)), init=1)
+        row = Signal(layout, init=rows[0])
+        turn = Signal(len(self._sizes), init=1 << rows[0].size)  # `row.size`, one-hot
+        x, t = Signal(2), Signal(2)
+        row_ends, inside, warm = Signal(), Signal(), Signal()
+        m.d.comb += table.read_address.eq(upcoming)
+
+        free = self.o.ready | ~self.o.valid
+        offered = (Cat(unit.o.valid for unit in self._sizes) & turn).any()
+        final = (Cat(unit.o.payload.final for unit in self._sizes) & turn).any()
+        payload = Signal.like(self.o.payload, reset_less=True)
+        place = payload.place
+        m.d.comb += self.o.payload.eq(payload)
+        m.d.comb += [unit.o.ready.eq(free & turn[n]) for n, unit in enumerate(self._sizes)]
+        with m.If(free):
+            m.d.sync += [
+                self.o.valid.eq(offered),
+                place.size.eq(row.size),
+                place.block.eq(row.block),
+                place.x.eq(x),
+                place.y.eq(row.y),
+                place.t.eq(t),
+                place.box.eq(Cat(x, row.y, t, inside, row.inner, warm).all()),
+                place.last.eq(row.last & row_ends),
+                place.final.eq(final),
+            ]
+            with m.Switch(row.size):
+                for size, unit in enumerate(self._sizes):
+                    with m.Default() if unit is self._sizes[-1] else m.Case(size):
+                        m.d.sync += [payload.g[axis].eq(unit.o.payload.g[axis]) for axis in "xyt"]
+
+        with m.If(free & offered):
+            m.d.sync += [x.eq(x + 1), row.left.eq(row.left - 1), row_ends.eq(row.left == 1)]
+            with m.If(x == 3):
+                m.d.sync += [row.block.eq(row.block + 1), inside.eq(~row_ends)]
+            with m.If(row_ends):
+                m.d.sync += [row.eq(table.read_data), turn.eq(1 << table.read_data.size)]
+                m.d.sync += upcoming.eq(upcoming + 1)
+                with m.If(table.read_data.last):
+                    m.d.sync += upcoming.eq(0)
+                with m.If(row.last):
+                    # Boxes start to close with the second layer of blocks.
+                    m.d.sync += [t.eq(t + 1), warm.eq((warm | (t == 3)) & ~final)]

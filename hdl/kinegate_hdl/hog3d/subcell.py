@@ -1,0 +1,137 @@
+"""One box size's sub-cell gradients, from the integral video at their corners."""
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from kinegate_golden.hog3d.config import VideoConfig
+
+from ..common.fifo import Fifo
+from ..common.pipeline import Pipeline, Staged, delay_flag
+from ..common.ram import Ram
+from . import streams
+from .integral import corner, corner_lanes, corners
+from .raster import Raster
+from .schedule import Grid
+
+
+class SubCells(wiring.Component):
+    """Differences the corners in x, in y and in time, at a corner a clock.
+
+    Σdt over two frames telescopes to the pixel sum of the frame after them less that of the
+    first. So three numbers for each sub-cell replace a frame buffer.
+
+    Parameters
+    ----------
+    slack
+        Clocks from the source's seeing `room` to its beat reaching `i`.
+    backlog
+        Sub-cells that can wait at `o` without `room` falling.
+    """
+
+    _latency = 4
+
+    def __init__(self, config: VideoConfig, grid: Grid, slack: int, backlog: int) -> None:
+        self._grid = grid
+        beat = corners(config, grid)
+        result = data.StructLayout({"g": streams.gradient(grid.side), "final": 1})
+        # A beat with several corners needs several clocks, so then beats must queue: two lines
+        # of them, as a frame's bottom corners are followed at once by the next one's top corners.
+        self._beats = None
+        if beat["corners"].shape.length > 1:
+            queued = 2 * sum(map(bool, corner_lanes(config, grid)))
+            self._beats, slack = Fifo(beat, queued + slack, slack=slack), 0
+        # Less than a whole row here could stop the line that a row ahead of it is waiting for.
+        slack += self._latency
+        self._results = Fifo(result, max(backlog, grid.columns) + slack + 2, slack=slack)
+        super().__init__(
+            {
+                "i": In(stream.Signature(beat, always_ready=True)),
+                "room": Out(1),
+                "o": Out(stream.Signature(result)),
+            }
+        )
+
+    def _one_at_a_time(self, m: Module) -> tuple[Value, data.View, Value]:
+        """The corners singly: whether there is one, it, and its `final` flag."""
+        if self._beats is None:
+            m.d.comb += self.room.eq(self._results.room)
+            return self.i.valid, self.i.payload.corners[0], self.i.payload.final
+        m.submodules.beats = beats = self._beats
+        slot = Signal.like(self.i.payload.more)
+        valid = beats.o.valid & self._results.room
+        m.d.comb += [
+            beats.i.valid.eq(self.i.valid),
+            beats.i.payload.eq(self.i.payload),
+            self.room.eq(beats.room),
+            beats.o.ready.eq(self._results.room & (slot == beats.o.payload.more)),
+        ]
+        with m.If(valid):
+            m.d.sync += slot.eq(Mux(beats.o.ready, 0, slot + 1))
+        return valid, beats.o.payload.corners[slot], beats.o.payload.final
+
+    def elaborate(self, platform: object) -> Module:
+        m, pipe, grid = Module(), Pipeline(), self._grid
+        m.submodules.results = results = self._results
+        m.submodules.raster = raster = Raster(grid.columns + 1, grid.rows + 1)
+        layout, count = corner(grid.side), grid.rows * grid.columns
+        valid, sums, final = self._one_at_a_time(m)
+
+        def difference(name: str, a: data.View, b: data.View) -> data.View:
+            parts = [(a[field] - b[field])[: part.width] for field, part in layout]
+            return layout(pipe.register(name, Cat(parts)))
+
+        # Clock 0: the corner's place in its frame, and the frame's in its clip.
+        odd, opening = Signal(), Signal(init=1)
+        index = Signal(range(count))
+        closes = valid & ~raster.first_beat & ~raster.first_line
+        m.d.comb += raster.step.eq(valid)
+        with m.If(closes):
+            m.d.sync += index.eq(index + 1)
+        with m.If(valid & raster.last_beat & raster.last_line):
+            m.d.sync += [index.eq(0), odd.eq(~odd & ~final), opening.eq(final)]
+
+        # Clocks 1 and 2: less the corner to the left, then less the same from the row above.
+        here, left = Signal(layout, reset_less=True), Signal(layout, reset_less=True)
+        with m.If(valid):
+            m.d.sync += [here.eq(sums), left.eq(here)]
+        across = difference("across", here, left)
+        m.submodules.above = above = Ram(layout, grid.columns + 1)
+        m.d.comb += [
+            above.read_address.eq(raster.beat),
+            above.write.eq(delay_flag(m, "seen", valid, 2)),
+            above.write_address.eq(pipe.at(Staged(raster.beat), 2)),
+            above.write_data.eq(across),
+        ]
+        frame = difference("frame", across, above.read_data)
+
+        # Clock 3: an even frame closes one pair and opens the next; an odd one adds to it.
+        # `t` holds the pixel sum of the pair's first frame, which is never negative.
+        gradient = results.i.payload.g
+        state = data.StructLayout(
+            {"x": gradient.x.shape(), "y": gradient.y.shape(), "t": len(frame.area)}
+        )
+        m.submodules.pairs = pairs = Ram(state, count)
+        old, new = pairs.read_data, Signal(state, reset_less=True)
+        address, adding = Staged(index), pipe.at(Staged(odd), 3)
+        m.d.sync += [
+            new.x.eq(frame.column.as_signed() + Mux(adding, old.x, 0)),
+            new.y.eq(frame.row.as_signed() + Mux(adding, old.y, 0)),
+            new.t.eq(Mux(adding, old.t, frame.area)),
+        ]
+        m.d.comb += [
+            pairs.read_address.eq(pipe.at(address, 1)),
+            pairs.write.eq(delay_flag(m, "closed", closes, 4)),
+            pairs.write_address.eq(pipe.at(address, 4)),
+            pairs.write_data.eq(new),
+        ]
+        m.d.comb += [
+            results.i.valid.eq(delay_flag(m, "due", closes & ~odd & ~opening, self._latency)),
+            gradient.x.eq(pipe.register("sum_dx", old.x)),
+            gradient.y.eq(pipe.register("sum_dy", old.y)),
+            gradient.t.eq(pipe.register("sum_dt", frame.area - old.t)),
+            results.i.payload.final.eq(pipe.at(Staged(final), self._latency)),
+        ]
+        wiring.connect(m, results.o, wiring.flipped(self.o))
+        m.d.sync += pipe.statements
+        return m

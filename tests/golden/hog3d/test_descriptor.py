@@ -1,0 +1,136 @@
+"""The float reference against known answers, and the integer model against the reference."""
+
+import math
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+
+from kinegate_golden.errors import KinegateError
+from kinegate_golden.hog3d import gate, reference
+from kinegate_golden.hog3d.assembly import boxes
+from kinegate_golden.hog3d.cell import normalise
+from kinegate_golden.hog3d.config import VideoConfig
+from kinegate_golden.hog3d.descriptor import describe
+from kinegate_golden.hog3d.formats import formats
+from kinegate_golden.hog3d.gradient import sub_cells
+from kinegate_golden.hog3d.projection import project
+
+PHI = (1 + 5**0.5) / 2
+AXES = np.array(
+    [(1, 1, 1), (-1, -1, 1), (-1, 1, 1), (1, -1, 1), (0, 1 / PHI, PHI), (0, -1 / PHI, PHI),
+     (1 / PHI, PHI, 0), (1 / PHI, -PHI, 0), (PHI, 0, 1 / PHI), (-PHI, 0, 1 / PHI)]
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("gradient", "bins"),
+    [
+        ((0, 0, 0), {}),
+        ((1, 0, 0), {8: 0.5, 9: 0.5}),
+        ((0, 1, 0), {6: 0.5, 7: 0.5}),
+        ((0, 0, 1), {4: 0.5, 5: 0.5}),
+        ((1, 1, 1), {0: 1.732051}),
+        ((3, -4, 12), {3: 3.851124, 4: 0.280260, 5: 8.868616}),
+    ],
+)
+def test_known_projections(gradient, bins):
+    expected = [bins.get(index, 0) for index in range(10)]
+    assert reference.project(np.array(gradient)) == pytest.approx(expected, abs=1e-6)
+
+
+def test_known_descriptor():
+    t, y, x = np.mgrid[:17, :24, :24]
+    clip = ((x * x + 3 * y * t + 7 * t * t + 5 * x * y) // 4 % 256).astype(np.uint8)
+    (values,) = reference.describe(VideoConfig(width=24, height=24), clip).values
+    assert values.sum() == pytest.approx(96.708537, abs=1e-6)
+    assert values @ np.arange(640) == pytest.approx(31522.577059, abs=1e-6)
+    first = [0.756922, 0, 0, 0, 0.581669, 0.043267, 0.028320, 0, 0.105305, 0]
+    assert values[:10] == pytest.approx(first, abs=1e-6)
+
+
+def test_the_papers_clip_has_10241_boxes():
+    assert VideoConfig().descriptors(97) == len(boxes(VideoConfig(), 97)) == 10_241
+
+
+def test_sums_and_motion_follow_from_each_pixels_gradient():
+    config = VideoConfig(width=50, height=36, boxes=(16, 24))
+    clip = np.random.default_rng(0).integers(0, 256, (27, 36, 50), np.uint8)
+    p = np.pad(clip.astype(int), ((0, 0), (0, 1), (0, 1)), "edge")
+    here = p[:-1, :-1, :-1]
+    d = np.stack([p[:-1, :-1, 1:] - here, p[:-1, 1:, :-1] - here, p[1:, :-1, :-1] - here])
+    sums = dict(zip(config.sides, sub_cells(config, clip), strict=True))
+    motion = describe(config, clip).motion
+    for (side, t, y, x), moved in zip(boxes(config, len(clip)), motion, strict=True):
+        pitch = side // 8
+        box = d[:, t : t + 16, y : y + side, x : x + side].reshape(3, 8, 2, 8, pitch, 8, pitch)
+        expected = box.sum((2, 4, 6))
+        found = sums[side][:, t // 2 :, y // pitch :, x // pitch :][:, :8, :8, :8]
+        assert (found == expected).all()
+        assert moved == np.abs(expected[2]).sum()
+
+
+@pytest.mark.parametrize(("level", "passes"), [(2, True), (2.01, False)])
+def test_gate_level_is_in_grey_levels_a_frame(level, passes):
+    config = VideoConfig(width=32, height=32, gate=True, gate_level=level)
+    fade = np.broadcast_to(2 * np.arange(17, dtype=np.uint8)[:, None, None], (17, 32, 32))
+    assert gate.active(describe(config, fade), gate.thresholds(config)).tolist() == [passes] * 2
+
+
+@pytest.mark.parametrize("bits", range(4, 17))
+def test_uniform_gradients_stay_within_two_lsb(bits):
+    """The worst case: eight equal sub-cells, whose rounding errors cannot cancel."""
+    rng, widths = np.random.default_rng(0), formats(VideoConfig(bits=bits))
+    drawn = rng.normal(size=(3, 20_000)) * 2 ** rng.uniform(3, 11, 20_000)
+    g = np.concatenate([np.mgrid[-9:10, -9:10, -9:10].reshape(3, -1), drawn.astype(int)], axis=1)
+    exact = reference.normalise(8 * reference.project(g)) * 2**bits
+    assert np.abs(normalise(widths, 8 * project(widths, g)) - exact).max() < 2
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ucf101/Punch/v_Punch_g01_c01.avi",
+        "ucf101/YoYo/v_YoYo_g03_c01.avi",
+        "weizmann/run/daria_run.avi",
+        "kth/boxing/person01_boxing_d1_uncomp.avi",
+    ],
+)
+def test_real_clips_stay_within_two_lsb(real_data, name):
+    with av.open(real_data / name) as video:
+        clip = np.stack([frame.to_ndarray(format="gray") for frame in video.decode(video=0)])[:97]
+    size = {"width": clip.shape[2], "height": clip.shape[1]}
+    exact = reference.describe(VideoConfig(**size), clip).values
+    for bits in (4, 8, 16):
+        error = describe(VideoConfig(bits=bits, **size), clip).values - exact * 2**bits
+        assert np.abs(error).max() <= 2
+        assert np.sqrt(np.square(error).mean()) <= 0.5
+
+
+def nearest(value):
+    return math.floor(value + Fraction(1, 2))
+
+
+@pytest.mark.parametrize("n", [6, 8, 10, 12, 14])
+def test_paper_formats_round_each_stage_as_figure_2_says(n):
+    """One cell of eight equal sub-cells, worked in exact fractions."""
+    rng, widths = np.random.default_rng(n), formats(VideoConfig(formats="paper", bits=n))
+    g_step, h_step, cell_step = (Fraction(1, 2 ** max(n - whole, 0)) for whole in (10, 9, 11))
+    for sums in (rng.normal(size=(150, 3)) * 2 ** rng.uniform(5, 14, (150, 1))).astype(int):
+        g = np.array([nearest(Fraction(int(s), 256) / g_step) for s in sums])
+        norm = round(math.sqrt(g @ g))
+        q = [max(round(abs(reach)) - round(math.sqrt(5 / 3) * norm), 0) for reach in AXES @ g]
+        h = [nearest(Fraction(share * norm, sum(q) or 1) * g_step / h_step) for share in q]
+        cell = [nearest(8 * value * h_step / cell_step) for value in h]
+        length = round(math.hypot(*cell)) + nearest(Fraction(408, 2560) / cell_step)
+        expected = [min(nearest(Fraction(value << n, length or 1)), 2**n - 1) for value in cell]
+        assert normalise(widths, 8 * project(widths, sums[:, None]))[:, 0].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"), [((16, 24, 24), "has 16 frames.* needs 17"), ((17, 24, 32), "32×24")]
+)
+def test_a_clip_that_does_not_fit_is_refused(shape, message):
+    with pytest.raises(KinegateError, match=message):
+        describe(VideoConfig(width=24, height=24), np.zeros(shape, np.uint8))
