@@ -1,0 +1,119 @@
+"""A core as the outside sees it. It follows from the configuration, with nothing elaborated."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Generic, NamedTuple
+
+import numpy as np
+
+from kinegate_golden.model import C, Result, Weights
+
+from .registers import MEMORY_BASE, NULL_LABEL, Register, Setting, register_map
+
+
+class Beats(NamedTuple):
+    """What crosses `s_axis`, a row for each beat. `data` is uint8, least significant first."""
+
+    data: np.ndarray
+    user: np.ndarray
+    last: np.ndarray
+
+
+class Interface(ABC, Generic[C]):
+    """What a simulator, a driver and the datasheet need to know of a core.
+
+    Attributes
+    ----------
+    title
+        Heads the datasheet.
+    data_bits
+        Width of `s_axis_tdata`, in whole bytes.
+    scores, tail
+        A result's packet is a status word, then a label and `scores` words unless that is 0,
+        then `tail` words of histogram.
+    faults
+        What the core can find wrong with an input: a name and a meaning for each status bit.
+    settings
+        The core's own registers.
+    memory_bits
+        Width of `m_axi_rdata`, or 0 for a core without that port.
+    patience
+        No working core goes this many clocks without a beat on either stream.
+    notes
+        The datasheet's own sections for this core: Markdown under each heading.
+    """
+
+    title: str
+    data_bits: int
+    scores: int
+    tail: int = 0
+    faults: Mapping[str, str]
+    settings: Sequence[Setting] = ()
+    memory_bits: int = 0
+    patience: int
+    notes: Mapping[str, str]
+
+    def __init__(self, config: C) -> None:
+        self.config = config
+
+    @abstractmethod
+    def beats(self, x: np.ndarray) -> Beats:
+        """One well-framed input."""
+
+    @abstractmethod
+    def example(self, rng: np.random.Generator) -> np.ndarray:
+        """A short input that puts every unit to work."""
+
+    def registers(self, x: np.ndarray) -> dict[str, int]:
+        """The settings that must hold as this input starts."""
+        return {}
+
+    def memory(self, weights: Weights) -> bytes:
+        """What the core expects at `memory_base`."""
+        return b""
+
+    @property
+    def flags(self) -> dict[str, str]:
+        """The status word's bits, from bit 0 up."""
+        return {"weights": "The weights were changing while the input was in flight", **self.faults}
+
+    @property
+    def all_settings(self) -> list[Setting]:
+        return [*self.settings, *([MEMORY_BASE] if self.memory_bits else [])]
+
+    @property
+    def register_map(self) -> dict[str, Register]:
+        return register_map(self.config.fingerprint(), self.scores, self.flags, self.all_settings)
+
+    @property
+    def packet_names(self) -> list[str]:
+        """A name for each word of a packet."""
+        scores = [f"scores[{index}]" for index in range(self.scores)]
+        histogram = [f"histogram[{index}]" for index in range(self.tail)]
+        return ["status", *(["label"] if scores else []), *scores, *histogram]
+
+    def status(self, *flags: str) -> int:
+        """The status word with these flags set."""
+        return sum(1 << list(self.flags).index(flag) for flag in set(flags))
+
+    def packet(self, result: Result) -> list[int]:
+        """The unsigned words that the core sends for this result, if nothing is flagged."""
+        words = [0]
+        if self.scores:
+            words += [NULL_LABEL if result.label is None else result.label, *result.scores]
+        if self.tail and result.histogram is not None:
+            words += list(result.histogram)
+        return [int(word) % 2**32 for word in words]
+
+    def difference(self, words: Sequence[int], result: Result) -> str | None:
+        """How a packet departs from the golden model's result, if it does."""
+        expected = self.packet(result)
+        if len(words) != len(expected):
+            return f"the packet has {len(words)} words, not {len(expected)}"
+        if flagged := [flag for flag in self.flags if words[0] & self.status(flag)]:
+            return f"the core flagged {', '.join(flagged)}"
+        for name, got, wanted in zip(self.packet_names, words, expected, strict=True):
+            if got != wanted:
+                got, wanted = ((word + 2**31) % 2**32 - 2**31 for word in (int(got), wanted))
+                return f"{name} is {got}, and the golden model gives {wanted}"
+        return None

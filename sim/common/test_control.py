@@ -1,0 +1,264 @@
+"""`Control`, inside the smallest core that can use all of it."""
+
+import numpy as np
+import pytest
+from amaranth import Mux, Signal, signed
+from cocotb.triggers import ClockCycles
+
+from kinegate_golden.config import Config
+from kinegate_golden.model import Result
+from kinegate_hdl.common.core import Core
+from kinegate_hdl.common.interface import Beats, Interface
+from kinegate_hdl.common.registers import IDENTITY, NULL_LABEL, WEIGHTS, Setting
+from kinegate_hdl.common.weights import WeightSpace
+from kinegate_hdl.paths import combinational_paths
+from kinegate_hdl.verilog import convert
+from kinegate_sim.ports import CorePorts
+
+CLASSES, TAIL, NULL, BAD = 35, 3, 100, 101
+OLD, NEW = np.arange(CLASSES) * 3 - 50, 60 - np.arange(CLASSES) * 2
+
+
+class EchoInterface(Interface):
+    data_bits = 8
+    faults = {"never": "", "bad": ""}  # noqa: RUF012
+    settings = (Setting("frames", "", 17, 1000, 97),)
+
+    def __init__(self, scores=CLASSES, tail=TAIL):
+        super().__init__(Config(core="echo"))
+        self.scores, self.tail = scores, tail
+
+    def beats(self, x):
+        return Beats(np.array([[x]], np.uint8), np.ones(1, bool), np.ones(1, bool))
+
+    def example(self, rng):
+        return 0
+
+
+class Echo(Core):
+    """Each beat is an input and its own label. The scores are it plus the weights."""
+
+    def __init__(self, interface, biases=OLD):
+        space = WeightSpace()
+        units = {
+            "rows": space.memory("rows", np.zeros((3, 1), int), 8),
+            "biases": space.register("biases", biases, signed(8)),
+        }
+        super().__init__(interface, space, units)
+
+    def wire(self, m):
+        c, held, flags_owed = self.control, Signal(8), Signal()
+        result_owed, tail_owed = Signal(), Signal(range(TAIL + 1))
+        m.d.comb += [
+            self.input.ready.eq(~flags_owed & ~result_owed & (tail_owed == 0)),
+            c.started.eq(self.input.valid & self.input.ready),
+            c.faults.valid.eq(flags_owed),
+            c.faults.p.bad.eq(held == BAD),
+        ]
+        m.d.sync += flags_owed.eq(c.started | flags_owed & ~c.faults.ready)
+        with m.If(c.started):
+            m.d.sync += held.eq(self.input.p.data)
+        if self.interface.scores:
+            m.d.sync += result_owed.eq(c.started | result_owed & ~c.result.ready)
+            m.d.comb += [c.result.valid.eq(result_owed), c.result.p.null.eq(held == NULL)]
+            m.d.comb += c.result.p.label.eq(held % 64)
+            for score, bias in zip(c.result.p.scores, self.units["biases"].data, strict=True):
+                m.d.comb += score.eq(held + bias)
+        if self.interface.tail:
+            m.d.sync += tail_owed.eq(
+                Mux(c.started, TAIL, tail_owed - (c.tail.valid & c.tail.ready))
+            )
+            m.d.comb += [c.tail.valid.eq(tail_owed != 0), c.tail.payload.eq(held * tail_owed)]
+
+
+def echo(x, biases=OLD):
+    return Result(None if x == NULL else x, x + biases, x * np.arange(TAIL, 0, -1))
+
+
+@pytest.fixture(scope="module")
+def core():
+    return convert(Echo(EchoInterface()), "echo")
+
+
+@pytest.fixture
+def host(simulator, core):
+    """Runs a coroutine that takes the core's ports."""
+
+    def run(coroutine):
+        async def with_ports(dut):
+            await coroutine(CorePorts(dut, EchoInterface()))
+
+        simulator.run(core, with_ports, clocks=20_000)
+
+    return run
+
+
+def test_no_output_depends_on_an_input_in_the_same_clock():
+    assert combinational_paths(Echo(EchoInterface())) == set()
+
+
+@pytest.mark.parametrize(("scores", "tail"), [(CLASSES, TAIL), (CLASSES, 0), (0, TAIL)])
+def test_packets(simulator, scores, tail):
+    async def packets(dut):
+        ports = CorePorts(dut, EchoInterface(scores, tail))
+        for x in [5, 5, NULL, BAD, 34]:
+            ports.send(x)
+        for x in [5, 5, NULL]:
+            await ports.expect(echo(x))
+        await ports.expect_flags("bad")
+        words = await ports.receive()
+        assert words[-tail:] == [102, 68, 34] if tail else words[:3] == [0, 34, 2**32 - 16]
+        assert len(words) == 1 + bool(scores) + scores + tail
+        await ports.expect_nothing(100)
+
+    simulator.run(Echo(EchoInterface(scores, tail)), packets, clocks=5000)
+
+
+def test_registers_answer_every_access(host):
+    async def accesses(ports):
+        for name, register in ports.interface.register_map.items():
+            for index in {0, register.words - 1}:
+                assert await ports.read(name, index) == register.reset, name
+            await ports.write(name, register.reset, refused=not register.writable)
+        assert await ports.read("identity") == IDENTITY
+        assert await ports.read("fingerprint") == Config(core="echo").fingerprint()
+
+        for frames, refused in [(17, 0), (1000, 0), (16, 1), (1001, 1), (2**31 + 97, 1)]:
+            await ports.write("frames", frames, refused=refused)
+        half_word = await ports.host.write(ports.interface.register_map["frames"].address, b"\x20")
+        assert half_word.resp == 2
+        assert await ports.read("frames") == 1000
+
+        # Past the last setting, mask word, score and counter; a gap between memories; the end.
+        for address in [0x44, 0x108, 0x400 + 4 * CLASSES, 0x90, 0xFFC, WEIGHTS + 12, 0x1FFC]:
+            await ports.read(address, refused=True)
+            await ports.write(address, 1, refused=True)
+        await ports.read(WEIGHTS, refused=True)
+        await ports.classify(7, echo(7))
+
+    host(accesses)
+
+
+def test_last_result_counters_and_interrupt(host):
+    async def events(ports):
+        async def after(x):
+            ports.send(x)
+            await ports.receive()
+            seen = await ports.read("irq_status")
+            level = int(ports.dut.irq.value)
+            await ports.write("irq_status", seen)
+            assert await ports.read("irq_status") == 0 == int(ports.dut.irq.value)
+            return seen, level
+
+        await ports.write("class_mask", 1 << 3, 0)
+        await ports.write("class_mask", 1 << 2, 1)
+        assert [await ports.read("class_mask", index) for index in (0, 1)] == [8, 4]
+        assert [await after(x) for x in (3, 2, 34)] == [(0b101, 1), (0b100, 0), (0b101, 1)]
+        assert await ports.read("last_label") == 34
+        for index in (0, 20, CLASSES - 1):
+            assert await ports.read("last_scores", index) == (34 + int(OLD[index])) % 2**32
+        assert await after(NULL) == (0b100, 0)
+        assert await ports.read("last_label") == NULL_LABEL
+        assert [await after(BAD), await after(BAD)] == [(0b110, 1)] * 2
+        assert await ports.read("last_status") == ports.interface.status("bad")
+
+        await ports.write("irq_enable", 0b100)
+        assert await after(2) == (0b100, 1)
+        names = ["results", "errors", "errors_bad", "errors_never", "errors_weights", "in_flight"]
+        assert [await ports.read(name) for name in names] == [7, 2, 2, 0, 0, 0]
+        await ports.write("errors", 0)
+        assert [await ports.read("errors"), await ports.read("errors_bad")] == [0, 2]
+
+    host(events)
+
+
+def test_a_host_that_reads_only_registers(host):
+    async def discarding(ports):
+        ports.block_output()
+        await ports.write("control", 1)
+        for x in (1, 2, 3):
+            ports.send(x)
+        await ports.expect_nothing(600)
+        assert [await ports.read("results"), await ports.read("last_label")] == [3, 3]
+
+    host(discarding)
+
+
+def test_changing_weights_flags_what_is_in_flight(host):
+    image = Echo(EchoInterface(), NEW).space.image()
+
+    async def loading(ports):
+        # An input between two writes meets half of each model, even after a reset.
+        await ports.load(image[:5])
+        await ports.reset()
+        ports.send(1)
+        await ports.expect_flags("weights")
+        await ports.load(image[5:])
+        await ports.classify(1, echo(1, NEW))
+
+        # The first result is ready before the write, and the second input has not started.
+        ports.block_output()
+        ports.send(2)
+        ports.send(3)
+        await ClockCycles(ports.dut.aclk, 200)
+        await ports.load(image[:1])
+        assert await ports.read("control") == 0b10
+        await ports.write("control", 0)
+        ports.block_output(False)
+        await ports.expect(echo(2, NEW))
+        await ports.expect(echo(3, NEW))
+        assert await ports.read("errors_weights") == 1
+
+    host(loading)
+
+
+def test_a_write_flags_just_the_inputs_that_have_started(simulator):
+    interface = EchoInterface(scores=0)
+
+    async def in_flight(dut):
+        ports = CorePorts(dut, interface)
+        for _ in range(3):
+            ports.send(0)
+        await ports.sent()
+        await ports.write(WEIGHTS, 0)
+        for _ in range(2):
+            ports.send(0)
+        await ports.sent()
+        assert await ports.read("in_flight") == 5
+        ports.send(1)
+        return [(await ports.receive())[0] for _ in range(5)]
+
+    assert simulator.run(Exposed(interface), in_flight, clocks=3000) == [1, 1, 1, 0, 0]
+
+
+class Exposed(Core):
+    """Each 0 starts an input. No result is ready until some other beat has come."""
+
+    def __init__(self, interface):
+        space = WeightSpace()
+        super().__init__(interface, space, {"one": space.register("one", [0], 8)})
+
+    def wire(self, m):
+        c, ready = self.control, Signal()
+        m.d.comb += [
+            self.input.ready.eq(1),
+            c.started.eq(self.input.valid & (self.input.p.data == 0)),
+        ]
+        m.d.sync += ready.eq(ready | self.input.valid & (self.input.p.data != 0))
+        m.d.comb += [c.faults.valid.eq(ready), c.tail.valid.eq(ready)]
+
+
+def test_reset_while_a_result_waits(host):
+    async def stalled(ports):
+        ports.block_output()
+        ports.send(BAD)
+        ports.send(9)
+        await ClockCycles(ports.dut.aclk, 200)
+        assert ports.dut.m_axis_tvalid.value == 1
+        await ports.reset()
+        ports.block_output(False)
+        await ports.expect_nothing(100)
+        assert [await ports.read("last_scores"), await ports.read("errors")] == [0, 0]
+        await ports.classify(4, echo(4))
+
+    host(stalled)
