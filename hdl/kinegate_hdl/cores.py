@@ -1,7 +1,10 @@
 """Finds each core's hardware by its configuration, importing only what is asked for."""
 
+import gc
+import warnings
+from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +17,7 @@ from .common.interface import Interface
 if TYPE_CHECKING:
     from .common.core import Core
 
+T = TypeVar("T")
 _KINDS = {"hog3d": "Video", "gesture": "Gesture"}
 
 
@@ -29,6 +33,21 @@ def interface(config: C) -> Interface[C]:
 def build(model: Model) -> "Core":
     """The Amaranth component, holding the model's weights."""
     return _find(model.config, "core")(model.config, model.weights)
+
+
+def from_core(model: Model, take: Callable[["Core"], T]) -> T:
+    """Something from a core of which not all is elaborated, without Amaranth's warning of that."""
+    from amaranth.hdl import UnusedElaboratable
+
+    with warnings.catch_warnings(action="ignore", category=UnusedElaboratable):
+        taken = take(build(model))
+        gc.collect()
+    return taken
+
+
+def weight_image(model: Model) -> np.ndarray:
+    """The writes that load the model: rows of word address in the window, and word."""
+    return from_core(model, lambda core: core.space.image())
 
 
 def untrained(config: C) -> Model[C]:

@@ -25,7 +25,8 @@ class Core(wiring.Component, ABC):
     Attributes
     ----------
     input
-        `s_axis` behind a register: a stream of `data`, `user` and `last`.
+        `s_axis` behind a register: a stream of `data`, `user` and `last`, and the `settings` as
+        they were when the beat crossed the port.
     """
 
     def __init__(
@@ -33,9 +34,8 @@ class Core(wiring.Component, ABC):
     ) -> None:
         self.interface, self.space, self.units = interface, space, units
         self.control = Control(interface, space)
-        self._port = axi.Skid(
-            data.StructLayout({"data": interface.data_bits, "user": 1, "last": 1})
-        )
+        beat = {"data": interface.data_bits, "user": 1, "last": 1}
+        self._port = axi.Skid(data.StructLayout(beat | {"settings": self.control.settings.shape()}))
         self.input = self._port.o
         members = {
             "s_axis": In(axi.stream_port(interface.data_bits, user=True)),
@@ -71,7 +71,10 @@ class Core(wiring.Component, ABC):
         wiring.connect(m, wiring.flipped(self.m_axis), self.control.m_axis)
         m.d.comb += [
             self.irq.eq(self.control.irq),
-            self._port.i.payload.eq(Cat(self.s_axis.tdata, self.s_axis.tuser, self.s_axis.tlast)),
+            self._port.i.p.data.eq(self.s_axis.tdata),
+            self._port.i.p.user.eq(self.s_axis.tuser),
+            self._port.i.p.last.eq(self.s_axis.tlast),
+            self._port.i.p.settings.eq(self.control.settings),
             self._port.i.valid.eq(self.s_axis.tvalid),
             self.s_axis.tready.eq(self._port.i.ready),
         ]

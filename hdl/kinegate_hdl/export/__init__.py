@@ -1,0 +1,1 @@
+"""A core or one of its units as Verilog, with all that an engineer needs beside it."""

@@ -1,0 +1,36 @@
+"""Fills in the templates, and keeps a user's words from being read as anything but text."""
+
+import re
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+def c_string(text: str) -> str:
+    """A C literal of the UTF-8 bytes. Octal escapes end by themselves, unlike hexadecimal."""
+    plain = re.compile(r"[\w .,:;+=<>()\[\]'!#%&-]", re.ASCII)
+    octets = text.encode(errors="replace")
+    return '"' + "".join(chr(o) if plain.match(chr(o)) else f"\\{o:03o}" for o in octets) + '"'
+
+
+def markdown(text: str) -> str:
+    """Text that shows as it is, even in a table's cell."""
+    return re.sub(r"[^\w .,-]|_", lambda found: f"&#{ord(found[0])};", text)
+
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_templates.filters |= {
+    "c_string": c_string,
+    "markdown": markdown,
+    "hex": lambda value, digits=8: f"0x{value:0{digits}X}",
+}
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates.get_template(f"{template}.jinja").render(values)

@@ -1,0 +1,74 @@
+"""The plain Verilog testbench and its vectors.
+
+One testbench serves the export, where it checks the packets itself, and the simulator back
+ends, to which it reports them with their clocks.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
+
+import numpy as np
+
+from ..common.interface import Interface
+from ..common.registers import MEMORY_BASE, WEIGHTS
+from ..verilog import Verilog
+from .rendering import render
+
+_MEMORY_AT = 0x1000_3000  # not 0, so that a core which ignores its register fails
+_USER, _LAST, _FIRST, _FINAL = 1, 2, 4, 8
+
+
+def testbench(interface: Interface, verilog: Verilog, reported_units: int | None = None) -> str:
+    """The module `<name>_tb`. With `reported_units`, the form for a back end."""
+    return render(
+        "testbench.v",
+        name=verilog.name,
+        ports=verilog.ports,
+        interface=interface,
+        memory_at=_MEMORY_AT,
+        reporting=reported_units is not None,
+        units=reported_units,
+    )
+
+
+def script(
+    interface: Interface, inputs: Iterable[np.ndarray], beats: BinaryIO, image: np.ndarray | None
+) -> Iterator[str]:
+    """The steps that load `image` and send the inputs back to back. Their beats go to `beats`."""
+    registers = interface.register_map
+    for name in ("identity", "fingerprint"):
+        yield _step("read", registers[name].address, registers[name].reset)
+    if interface.memory_bits:
+        yield _step("write", registers[MEMORY_BASE.name].address, _MEMORY_AT)
+    for address, word in [] if image is None else image.tolist():
+        yield _step("write", WEIGHTS + 4 * address, word)
+    count = 0
+    for x in inputs:
+        for name, value in interface.registers(x).items():
+            yield _step("write", registers[name].address, value)
+        data, user, last = interface.beats(x)
+        records = np.empty((len(data), 1 + data.shape[1]), np.uint8)
+        records[:, 0] = user * np.uint8(_USER) | last * np.uint8(_LAST)
+        records[0, 0] |= _FIRST
+        records[-1, 0] |= _FINAL
+        records[:, 1:] = data[:, ::-1]  # $fread takes the most significant byte first
+        beats.write(records.data)
+        # Half way through, the core has latched its settings and the next input's can be written.
+        yield _step("send", len(data), len(data) // 2)
+        count += 1
+    yield _step("await", count, 0)
+    yield _step("read", registers["results"].address, count)
+    yield _step("finish", 0, 0)
+
+
+def _step(action: str, first: int, second: int) -> str:
+    return f"{action} {first:x} {second:x}\n"
+
+
+def expected(packets: Iterable[Sequence[int]]) -> str:
+    """A line for each word out, with its `tlast`."""
+    return "".join(
+        f"{word:08x} {int(index == len(packet))}\n"
+        for packet in packets
+        for index, word in enumerate(packet, 1)
+    )
