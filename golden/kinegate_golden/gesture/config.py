@@ -43,7 +43,7 @@ class GestureConfig(Config):
         32, ge=1, le=256, description="Multipliers in the fully connected layer and the projection"
     )
     cluster_lanes: Annotated[int, Role.SPEED] = Field(
-        4, ge=1, le=256, description="Multipliers in the assignment, VLAD, gate and classifier"
+        8, ge=1, le=256, description="Multipliers in the assignment, VLAD, gate and classifier"
     )
     external: Annotated[bool, Role.SPEED] = Field(
         False, description="Read the two large matrices over AXI4, `lanes` weights a beat"

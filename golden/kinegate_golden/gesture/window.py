@@ -31,7 +31,7 @@ def windows(config: GestureConfig, frames: Ints) -> Windows:
     # A window goes by its top left corner in the padded frame.
     occupied = np.flatnonzero(positions.ravel() != 0) // config.channels
     seen = np.zeros(padded.shape[:3], bool)
-    # Corners past the frame's top or left wrap into the padding, which the slice leaves out.
+    # Corners past the frame's top or left wrap into the padding, which is then cleared.
     seen.ravel()[occupied[:, None] - offsets] = True
     seen[:, height:] = seen[:, :, width:] = False
     corner = np.flatnonzero(seen)

@@ -1,0 +1,68 @@
+"""The base of the units that map each value of a vector to another, at a value a clock."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from amaranth import Module, Shape, Value
+from amaranth.lib import data
+from amaranth.lib.wiring import In
+
+from kinegate_golden.fixed import Ints
+
+from ..common.pipeline import Pipeline, Pipelined, Staged
+from ..common.ram import Ram
+from ..common.weights import LOAD, WeightMemory
+
+
+def attach(m: Module, load: Any, *memories: WeightMemory) -> None:
+    """Places weight memories in a unit, on its bus."""
+    for memory in memories:
+        m.submodules[memory.name.replace(".", "_")] = memory
+        m.d.comb += memory.load.eq(load)
+
+
+def shift_right(pipe: Pipeline, name: str, value: Staged, amount: Staged) -> Staged:
+    """A barrel shifter, eight ways a clock. Coarse steps first, so that unused bits fall away."""
+    for low in reversed(range(0, len(amount), 3)):
+        digit = Staged(amount.value[low : low + 3].shift_left(low), amount.stage)
+        value = pipe.step(name, lambda v, by: v >> by, value, digit)
+    return value
+
+
+class Elementwise(Pipelined):
+    """Subclasses give `values`. The output's other fields are the input's, delayed."""
+
+    def __init__(self, i: data.StructLayout, o: data.StructLayout, loadable: bool = False) -> None:
+        self._carried = list(o.members)
+        self._tables: dict[str, tuple[Ram, Value]] = {}
+        self._trained: list[tuple[WeightMemory, Value]] = []
+        super().__init__(i, o, ports={"load": In(LOAD)} if loadable else {})
+
+    def values(self, pipe: Pipeline, beat: Any) -> Mapping[str, Staged]:
+        """The fields of the output that differ from the input's."""
+        raise NotImplementedError
+
+    def datapath(self, pipe: Pipeline, beat: Any) -> Mapping[str, Staged]:
+        changed = self.values(pipe, beat)
+        return {n: changed[n] if n in changed else Staged(beat[n]) for n in self._carried}
+
+    def table(self, name: str, entries: Ints, index: Staged) -> Staged:
+        """An entry of a fixed table of unsigned values."""
+        rom = Ram(Shape(int(entries.max()).bit_length()), len(entries), entries.tolist())
+        self._tables[name] = rom, index.value
+        return Staged(rom.read_data, index.stage + rom.latency)
+
+    def trained(self, memory: WeightMemory, index: Staged) -> Staged:
+        """A row of a weight memory that has one value in each."""
+        self._trained.append((memory, index.value))
+        return Staged(memory.data[0], index.stage + memory.latency)
+
+    def elaborate(self, platform: object) -> Module:
+        m = super().elaborate(platform)
+        for name, (rom, index) in self._tables.items():
+            m.submodules[name] = rom
+            m.d.comb += rom.read_address.eq(index)
+        for memory, index in self._trained:
+            attach(m, self.load, memory)
+            m.d.comb += memory.address.eq(index)
+        return m

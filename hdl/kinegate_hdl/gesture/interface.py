@@ -1,0 +1,89 @@
+"""The radar core as the outside sees it."""
+
+import numpy as np
+
+from kinegate_golden.fixed import limits
+from kinegate_golden.gesture.config import GestureConfig
+from kinegate_golden.gesture.inference import check_input, score_step
+from kinegate_golden.model import Weights
+
+from ..common.interface import Beats, Interface
+from . import clocks, external
+
+FRAMING_FAULTS = {
+    "stray": "Beats outside any frame were dropped: a frame was too long, or its start was missed",
+    "short": "A frame was cut short by tuser or tlast, and was filled with zeros",
+    "long": "The gesture passed max_frames, and the rest of it was dropped",
+}
+_MEMORY_FAULT = {"memory": "The external memory answered a read of the weights with an error"}
+
+
+def lane_bits(config: GestureConfig) -> int:
+    """The room that one channel takes in `s_axis_tdata`."""
+    return 8 if config.input_bits <= 8 else 16
+
+
+class GestureInterface(Interface[GestureConfig]):
+    def __init__(self, config: GestureConfig) -> None:
+        super().__init__(config)
+        self.title = "GestureVLAD radar core"
+        self.data_bits = config.channels * lane_bits(config)
+        self.scores = config.classes
+        self.faults = FRAMING_FAULTS | (_MEMORY_FAULT if config.external else {})
+        self.memory_bits = config.memory_bits if config.external else 0
+        # The FIFOs can hold all the frames of a short gesture, and a slow memory stretches each.
+        self.patience = 8 * clocks.interval(config, clocks.dense(config, frames=16)) + 100_000
+        self.notes = _notes(config)
+
+    def beats(self, x: np.ndarray) -> Beats:
+        check_input(self.config, x)
+        values = np.ascontiguousarray(x, f"<u{lane_bits(self.config) // 8}")
+        data = values.view(np.uint8).reshape(-1, self.data_bits // 8)
+        user, last = np.zeros((2, len(data)), bool)
+        user[:: self.config.height * self.config.width] = last[-1] = True
+        return Beats(data, user, last)
+
+    def example(self, rng: np.random.Generator) -> np.ndarray:
+        config = self.config
+        count = min(config.lag + 2, config.max_frames)
+        frames = np.zeros((count, config.height, config.width, config.channels), np.uint16)
+        for frame in frames:
+            row, column = rng.integers((config.height, config.width))
+            spot = frame[row : row + 2, column : column + 2]
+            spot[:] = rng.integers(*limits(config.input_bits), spot.shape, endpoint=True)
+        return frames
+
+    def memory(self, weights: Weights) -> bytes:
+        return external.image(self.config, weights)
+
+
+def _notes(config: GestureConfig) -> dict[str, str]:
+    top = limits(config.input_bits)[1]
+    notes = {
+        "Input": (
+            f"A frame is {config.height} range bins by {config.width} Doppler bins, Doppler "
+            f"fastest, a position a beat. Each of the {config.channels} channels has "
+            f"{lane_bits(config)} bits of `tdata`, channel 0 lowest, of which the low "
+            f"{config.input_bits} count. A recorded value `v` enters as "
+            f"`round(v / {config.full_scale:g} * {top})`. `tuser` marks a frame's first beat, and "
+            f"`tlast` the gesture's last. A gesture has 1 to {config.max_frames} frames."
+        ),
+        "Scores": (
+            f"Signed logits, in units of 1/{1 / score_step(config):.0f}. The label is the first "
+            "class with the greatest."
+        ),
+        "Clocks": (
+            "Calculated for gestures of 62 frames. Zeros are skipped, so the time depends on the "
+            f"data: {clocks.interval(config):,} clocks a gesture if it is as sparse as Soli, with "
+            f"the result {clocks.latency(config):,} clocks after the last beat; and at most "
+            f"{clocks.interval(config, clocks.dense(config)):,} if no value is zero."
+        ),
+    }
+    if matrices := external.external_matrices(config):
+        size = max(matrix.stop for matrix in matrices.values())
+        notes["External memory"] = (
+            f"The core reads {size:,} bytes from `memory_base`, in incrementing bursts of "
+            f"{config.memory_bits}-bit beats with one ID, and never lowers `rready`. Reset the "
+            "memory's port with the core, so that no earlier read is answered afterwards."
+        )
+    return notes

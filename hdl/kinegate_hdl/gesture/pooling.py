@@ -1,0 +1,92 @@
+"""ReLU, the sum over each cell, and the step down to the activations' width."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from amaranth import Module, Mux, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from kinegate_golden.gesture.config import GestureConfig
+from kinegate_golden.gesture.formats import Formats
+from kinegate_golden.model import Weights
+
+from ..common.arithmetic import times
+from ..common.pipeline import Pipeline, Staged
+from ..common.weights import LOAD, WeightSpace
+from .convolution import convolved
+from .rescale import Rescale
+from .ring import Ring
+from .streams import copy, count, counter, element, moved, shape
+
+
+class _Activate(Rescale):
+    """Also turns `row` from the cell into the (cell, filter) row of the next layer."""
+
+    def __init__(self, config: GestureConfig, weights: Weights, space: WeightSpace) -> None:
+        formats, self._filters = Formats(config), config.filters
+        row = counter(formats.pooled.length)
+        super().__init__(formats.convolution, weights, space, formats.pooled_sums, row=row)
+
+    def values(self, pipe: Pipeline, beat: Any) -> Mapping[str, Staged]:
+        first = times(pipe, "first", Staged(beat.row), self._filters)
+        row = pipe.step("row", lambda a, b: a + b, first, Staged(beat.index))
+        return {**super().values(pipe, beat), "row": row}
+
+
+class Pooling(wiring.Component):
+    """Takes a clock for each window, and `filters` more for each cell.
+
+    Ports
+    -----
+    i
+        `convolution.convolved` beats, with each cell's together.
+    o
+        Elements of the frame's pooled activations, for the cells that came in.
+    load
+        The weight bus.
+    """
+
+    def __init__(self, config: GestureConfig, weights: Weights, space: WeightSpace) -> None:
+        self._sums = Formats(config).pooled_sums
+        self._activate = _Activate(config, weights, space)
+        super().__init__(
+            {
+                "i": In(stream.Signature(convolved(config))),
+                "o": Out(stream.Signature(element(Formats(config).pooled))),
+                "load": In(LOAD),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.activate = activate = self._activate
+        beat, sent = self.i.payload, activate.i.payload
+        # After reset the sums are shifted out unsent, which clears them.
+        draining, wanted, last = Signal(init=1), Signal(), Signal()
+        shift = draining & activate.i.ready
+        index, last_filter = count(m, "filter", self._sums.length, shift)
+
+        sums = Ring("sum", shape(self._sums), self._sums.length, steps=1)
+        rectified = [Mux(value < 0, 0, value[:-1]) for value in beat.sums]
+        added = [total + value for total, value in zip(sums.heads, rectified, strict=True)]
+        sums.step(m, moved(self.i) | shift, draining, added, entering=0)
+        with m.If(moved(self.i)):
+            m.d.sync += [draining.eq(beat.cell_last), wanted.eq(1), last.eq(beat.last)]
+            m.d.sync += [sent.row.eq(beat.cell), sent.end.eq(beat.end)]
+        with m.If(shift & last_filter):
+            m.d.sync += draining.eq(0)
+
+        m.d.comb += [
+            self.i.ready.eq(~draining),
+            activate.load.eq(self.load),
+            activate.i.valid.eq(draining & wanted),
+            sent.value.eq(sums.heads[0]),
+            sent.index.eq(index),
+            sent.last.eq(last & last_filter),
+            activate.o.ready.eq(self.o.ready),
+            self.o.valid.eq(activate.o.valid),
+            self.o.payload.index.eq(activate.o.payload.row),
+            *copy(self.o.payload, activate.o.payload, "value", "last", "end"),
+        ]
+        return m

@@ -1,0 +1,164 @@
+"""From frames to the non-zero terms of their convolution."""
+
+from typing import Any
+
+from amaranth import Array, Cat, Module, Mux, Signal, unsigned
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from kinegate_golden.gesture.config import KERNEL, TAPS, GestureConfig
+from kinegate_golden.gesture.formats import Formats
+
+from ..common.fifo import Fifo
+from ..common.pipeline import Pipeline, Staged, delay_flag
+from ..common.ram import Ram
+from .pick import Pick
+from .scan import RING_ROWS, Scan
+from .streams import copy, count, counter, moved, shape
+
+
+def position(config: GestureConfig) -> data.StructLayout:
+    """One position's channels. `end` is read on a frame's last, and closes the gesture."""
+    values = data.ArrayLayout(unsigned(config.input_bits), config.channels)
+    return data.StructLayout({"values": values, "end": 1})
+
+
+def cell_tag(config: GestureConfig) -> dict[str, Any]:
+    """A beat's `cell`, and whether the beat closes that, the frame (`last`) and the gesture."""
+    return {"cell": counter(config.cells), "cell_last": 1, "last": 1, "end": 1}
+
+
+def term(config: GestureConfig) -> data.StructLayout:
+    """A value of a window, and the `index` of its (tap, channel)."""
+    vector = Formats(config).convolution.input
+    own = {"value": shape(vector), "index": counter(vector.length), "window_last": 1}
+    return data.StructLayout({**own, **cell_tag(config)})
+
+
+class Window(wiring.Component):
+    """Lists the non-zero values in each 3×3 window, cell by cell, at a value a clock.
+
+    The last `RING_ROWS` rows are kept, beside a bit for each position that is not zero. The bits
+    are narrowed down from cells to windows to taps, and only then is a position read.
+
+    Ports
+    -----
+    i
+        Whole frames of `position`s, one a clock while the output keeps up.
+    o
+        `term`s. If a frame's last cell is empty it gives one term of zero, to carry `last`.
+    """
+
+    def __init__(self, config: GestureConfig) -> None:
+        self._config = config
+        super().__init__(
+            {"i": In(stream.Signature(position(config))), "o": Out(stream.Signature(term(config)))}
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        config, pool = self._config, self._config.pool
+        m.submodules.scan = scan = Scan(config)
+        cell = scan.o.payload.shape()
+        address_bits = cell["top"].width + cell["left"].width
+        m.submodules.ring = ring = Ram(position(config)["values"].shape, 1 << address_bits)
+        self._store(m, ring, scan)
+
+        m.submodules.windows = windows = Pick(pool**2, cell)
+        m.d.comb += [
+            windows.i.valid.eq(scan.o.valid),
+            windows.i.payload.mask.eq(scan.o.payload.windows),
+            windows.i.payload.load.eq(scan.o.payload),
+            scan.o.ready.eq(windows.i.ready),
+        ]
+
+        place = {name: cell[name].shape for name in ("top", "left")}
+        m.submodules.taps = taps = Pick(TAPS, data.StructLayout({**place, **cell_tag(config)}))
+        window, sent = windows.o.payload, taps.i.payload.load
+        corners = [divmod(index, pool) for index in range(pool**2)]
+        masks = [
+            Cat(window.load.patch[y + row][x : x + KERNEL] for row in range(KERNEL))
+            for y, x in corners
+        ]
+        m.d.comb += [
+            taps.i.valid.eq(windows.o.valid),
+            taps.i.payload.mask.eq(Array(masks)[window.index]),
+            sent.top.eq(window.load.top + Array(y for y, _ in corners)[window.index]),
+            sent.left.eq(window.load.left + Array(x for _, x in corners)[window.index]),
+            sent.cell_last.eq(window.last),
+            *copy(sent, window.load, "cell", "last", "end"),
+            windows.o.ready.eq(taps.i.ready),
+        ]
+
+        # The two FIFOs on the way hold fewer cells than this counts.
+        pending = Signal(5)
+        leaving = Signal()
+        m.d.sync += leaving.eq(moved(taps.o) & taps.o.payload.last & taps.o.payload.load.cell_last)
+        m.d.sync += pending.eq(pending + moved(scan.o) - leaving)
+        m.d.sync += scan.settled.eq((pending == 0) & ~scan.o.valid)
+
+        self._read(m, ring, taps.o)
+        return m
+
+    def _store(self, m: Module, ring: Ram, scan: Scan) -> None:
+        """Writes positions to the ring, and queues each row's bits."""
+        config, beat = self._config, self.i.payload
+        m.submodules.rows = rows = Fifo(scan.i.payload.shape(), RING_ROWS)
+        wiring.connect(m, rows.o, scan.i)
+        column, last_column = count(m, "column", config.width, moved(self.i))
+        row, _ = count(m, "row", RING_ROWS, moved(self.i) & last_column)
+        m.d.comb += [
+            ring.write.eq(moved(self.i)),
+            ring.write_address.eq(Cat(column, row)),
+            ring.write_data.eq(beat["values"]),
+        ]
+        occupied = rows.i.payload.occupied
+        with m.If(moved(self.i)):
+            m.d.sync += occupied.eq(Cat(occupied[1:], beat["values"].as_value().any()))
+        m.d.sync += [rows.i.payload.end.eq(beat.end), rows.i.valid.eq(moved(self.i) & last_column)]
+
+        # `scan` still needs the rows in its patch, and `ready` can be three rows out of date.
+        queued = Signal(range(RING_ROWS + 1))
+        m.d.sync += queued.eq(queued + rows.i.valid - moved(rows.o))
+        m.d.sync += self.i.ready.eq(queued < RING_ROWS - scan.side - 3)
+
+    def _read(self, m: Module, ring: Ram, taps: Any) -> None:
+        """Fetches each tap's position, and lists its channels."""
+        config, tap, pipe = self._config, taps.payload, Pipeline()
+        corners = [divmod(index, KERNEL) for index in range(TAPS)]
+        top = tap.load.top + Array(y for y, _ in corners)[tap.index]
+        left = tap.load.left + Array(x for _, x in corners)[tap.index]
+        address = Staged(pipe.register("address", Cat(left[: len(tap.load.left)], top)), 1)
+        stage = address.stage + ring.latency
+        m.d.comb += ring.read_address.eq(address.value)
+        late = tap.shape()(pipe.at(Staged(tap.as_value()), stage))
+        m.d.sync += pipe.statements
+
+        load = {"values": position(config)["values"].shape, "first": term(config)["index"].shape}
+        load = {**load, "window_last": 1, **cell_tag(config)}
+        m.submodules.channels = channels = Pick(config.channels, data.StructLayout(load))
+        m.submodules.fetched = fetched = Fifo(channels.i.payload.shape(), slack=stage)
+        wiring.connect(m, fetched.o, channels.i)
+        sent, firsts = fetched.i.payload, range(0, TAPS * config.channels, config.channels)
+        m.d.comb += [
+            taps.ready.eq(fetched.room),
+            fetched.i.valid.eq(delay_flag(m, "valid", moved(taps), stage)),
+            sent.mask.eq(Mux(late.empty, 0, Cat(value.any() for value in ring.read_data))),
+            sent.load["values"].eq(ring.read_data),
+            sent.load.first.eq(Array(firsts)[late.index]),
+            sent.load.window_last.eq(late.last),
+            *copy(sent.load, late.load, *cell_tag(config)),
+        ]
+
+        channel, out = channels.o.payload, self.o.payload
+        window_last = channel.last & channel.load.window_last
+        m.d.comb += [
+            self.o.valid.eq(channels.o.valid),
+            channels.o.ready.eq(self.o.ready),
+            out.value.eq(Mux(channel.empty, 0, channel.load["values"][channel.index])),
+            out.index.eq(channel.load.first + channel.index),
+            out.window_last.eq(window_last),
+            out.cell_last.eq(window_last & channel.load.cell_last),
+            out.last.eq(out.cell_last & channel.load.last),
+            *copy(out, channel.load, "cell", "end"),
+        ]

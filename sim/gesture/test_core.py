@@ -1,0 +1,150 @@
+"""The whole core through its AXI ports, which pause at random."""
+
+import pytest
+from cocotb.triggers import ClockCycles, RisingEdge
+
+from kinegate_golden.gesture.inference import classify
+from kinegate_hdl.gesture.core import GestureCore
+from kinegate_hdl.gesture.external import external_matrices
+from kinegate_hdl.gesture.interface import GestureInterface
+from kinegate_sim.ports import CorePorts
+
+from .damage import damaged
+from .stimulus import CONFIGS, extreme, gestures, lively, real_gesture
+
+
+def run(simulator, model, script, **options):
+    interface = GestureInterface(model.config)
+    memory = interface.memory(model.weights)
+
+    async def bench(dut):
+        await script(CorePorts(dut, interface, memory=memory, **options))
+
+    simulator.run(GestureCore(model.config, model.weights), bench)
+
+
+def with_results(model, inputs):
+    return [(frames, classify(model, frames)) for frames in inputs]
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_gestures_back_to_back(simulator, name, real_data):
+    """Sparse, all zero, one frame, dense, the longest, a real one, and the first again."""
+    model = lively(CONFIGS[name])
+    inputs = [*gestures(model.config), real_gesture(real_data, model.config)[:3]]
+    cases = with_results(model, [*inputs, inputs[0]])
+
+    async def script(ports):
+        for frames, _ in cases:
+            ports.send(frames)
+        for _, result in cases:
+            await ports.expect(result)
+        await ports.expect_nothing(300)
+
+    run(simulator, model, script)
+
+
+def test_broken_framing_is_flagged_and_counted_and_spares_the_next(simulator):
+    model = lively(CONFIGS["odd"])
+    [(good, result)] = with_results(model, gestures(model.config)[3:4])
+    cases = [(beats, flags) for beats, _, flags in damaged(GestureInterface(model.config)).values()]
+
+    async def script(ports):
+        for beats, _ in cases:
+            ports.send(beats)
+            ports.send(good)
+        for _, flags in cases:
+            await ports.expect_flags(*flags)
+            await ports.expect(result)
+        assert await ports.read("errors") == len(cases)
+        for fault in ports.interface.faults:
+            assert await ports.read(f"errors_{fault}") == sum(fault in flags for _, flags in cases)
+
+    run(simulator, model, script)
+
+
+def test_other_models_load_and_no_weights_wrap_a_sum(simulator):
+    config = CONFIGS["even"]
+    first, sparse = lively(config), gestures(config)[3]
+    full = 0 * sparse + (1 << config.input_bits) - 1
+    others = [
+        (lively(config, seed=1), sparse),
+        (extreme(config, +1), full),
+        (extreme(config, -1), full),
+    ]
+    images = [GestureCore(config, model.weights).space.image().tolist() for model, _ in others]
+    cases = [(frames, classify(model, frames)) for model, frames in others]
+    before = classify(first, sparse)
+    assert list(before.scores) != list(cases[0][1].scores)
+
+    async def script(ports):
+        await ports.classify(sparse, before)
+        ports.send(sparse)
+        await ports.sent()
+        await ports.load(images[0])
+        await ports.expect_flags("weights")
+        await ports.classify(*cases[0])
+        for image, case in zip(images[1:], cases[1:], strict=True):
+            await ports.load(image)
+            await ports.classify(*case)
+
+    run(simulator, first, script, stalls=False)
+
+
+@pytest.mark.parametrize("name", ["ones", "external"])
+def test_a_blocked_output_loses_nothing_and_a_reset_leaves_nothing(simulator, name):
+    model = lively(CONFIGS[name])
+    inputs = [frames[:1] for frames in gestures(model.config)]
+    cases = with_results(model, inputs[:4])
+
+    async def script(ports):
+        for reset in (False, True):
+            ports.block_output()
+            # More gestures than the core has room for.
+            for frames, _ in 7 * cases:
+                ports.send(frames)
+            await RisingEdge(ports.dut.m_axis_tvalid)
+            await ClockCycles(ports.dut.aclk, 1000)
+            assert not ports.source.idle()
+            if reset:
+                await ports.reset()
+            ports.block_output(False)
+            for _, result in [] if reset else 7 * cases:
+                await ports.expect(result)
+        await ports.expect_nothing(500)
+        await ports.classify(*cases[1])
+
+    run(simulator, model, script)
+
+
+def test_a_memory_error_flags_its_own_gesture(simulator):
+    model = lively(CONFIGS["external"])
+    [(frames, result)] = with_results(model, gestures(model.config)[3:4])
+    projection = external_matrices(model.config)["projection"]
+    base = 0xFFFE_0000
+
+    async def script(ports):
+        await ports.write("memory_base", base)
+        await ports.classify(frames, result)
+
+        # Only the fully connected layer's first reads fail.
+        ports.memory.failing = True
+        ports.send(frames)
+        ports.send(frames)
+        await RisingEdge(ports.dut.m_axi_rvalid)
+        ports.memory.failing = False
+        await ports.expect_flags("memory")
+        await ports.expect(result)
+
+        # Only the projection's fail.
+        whole, ports.memory.content = (
+            ports.memory.content,
+            ports.memory.content[: projection.offset],
+        )
+        ports.send(frames)
+        await ports.expect_flags("memory")
+        ports.memory.content = whole
+        await ports.classify(frames, result)
+        assert await ports.read("errors_memory") == 2
+
+    run(simulator, model, script, memory_base=base)

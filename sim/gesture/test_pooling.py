@@ -1,0 +1,28 @@
+from functools import partial
+
+import numpy as np
+
+from kinegate_golden.gesture.formats import Formats
+from kinegate_golden.gesture.linear import sums
+from kinegate_hdl.gesture.pooling import Pooling
+from kinegate_sim.bench import QUICK
+
+from .front import closed_windows
+from .stimulus import gestures, loaded, pooled, real_gesture
+
+
+def test_it_gives_each_cells_activations(simulator, config, models, real_data):
+    inputs = [*gestures(config)[1:], real_gesture(real_data, config)[:1]]
+    inputs[-2] = inputs[-2][-1:]
+    found, tags = closed_windows(config, inputs)
+    cells = np.flatnonzero(tags["cell_last"]).repeat(config.filters)
+    filters = np.arange(len(cells)) % config.filters
+    index = found.cell[cells] * config.filters + filters
+    last = tags["last"][cells] & (filters == config.filters - 1)
+    end = np.ma.array(tags["end"].data[cells], mask=last == 0)
+    for model in models[:2]:
+        i = {"sums": sums(Formats(config).convolution, model.weights, found.values), **tags}
+        values = pooled(config, model.weights, np.concatenate(inputs))[found.frame[cells], index]
+        unit, image = loaded(partial(Pooling, config), model)
+        o = {"value": values, "index": index, "last": last, "end": end}
+        simulator.check(unit, i=i, o=o, load=image, passes=QUICK)

@@ -1,0 +1,15 @@
+import numpy as np
+
+from kinegate_golden.gesture.formats import Formats
+from kinegate_golden.gesture.softmax import softmax
+from kinegate_hdl.gesture.softmax import Softmax
+
+from .stimulus import corners, elements, lively, stages
+
+
+def test_it_gives_the_golden_shares(simulator, config, real_data):
+    inputs = [s["logits"] for s in stages(lively(config), real_data)]
+    inputs.append(corners(Formats(config).assignment.output, np.random.default_rng(0)))
+    expected = elements([softmax(logits, config.share_bits) for logits in inputs])
+    beats = simulator.check(Softmax(config), i=elements(inputs), o=expected).beats
+    assert np.ptp(beats["o"]) + 1 == len(beats["o"])
