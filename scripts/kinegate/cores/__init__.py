@@ -48,7 +48,7 @@ class Adapter(ABC, Generic[C, E]):
         """Fit every trained value to these examples alone. Each class is among them."""
 
     @abstractmethod
-    def test(self, model: Model[C], examples: Sequence[E]) -> list[tuple[Result, Result]]:
+    def test(self, model: Model[C], examples: Sequence[E], /) -> list[tuple[Result, Result]]:
         """The integer model's and the float model's result for each example."""
 
     @abstractmethod

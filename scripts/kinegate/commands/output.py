@@ -1,0 +1,80 @@
+"""What commands print: results on standard output; notes, progress and errors on standard error.
+
+Names come from users, so nothing here reads markup in a string.
+"""
+
+import json
+import logging
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from kinegate_golden.progress import Watcher
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+def emit(record: Mapping[str, Any]) -> None:
+    print(json.dumps(record), flush=True)
+
+
+def say(text: str = "") -> None:
+    print(text, flush=True)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Plain columns that never wrap or cut a cell. Those that hold only figures go to the right."""
+    body = [[f"{cell:,}" if type(cell) is int else str(cell) for cell in row] for row in rows]
+    formats = []
+    for heading, *cells in zip(columns, *body, strict=True):
+        figures = all(cell[:1].isdigit() or cell in ("", "-", "·") for cell in cells)
+        formats.append(f"{'>' if figures else '<'}{max(map(len, [heading, *cells]))}")
+    for row in (columns, *body):
+        say("  ".join(map(format, row, formats)).rstrip())
+
+
+def fail(message: str, status: int = 1) -> int:
+    print(f"Error: {message}", file=sys.stderr)
+    return status
+
+
+class Notes(logging.Handler):
+    """Writes to whatever `sys.stderr` is at the time, since a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Watcher]:
+    """A watcher that draws a bar for each running loop, if standard error is a terminal."""
+
+    @cache
+    def display() -> "Progress":
+        from rich.console import Console
+        from rich.progress import Progress
+
+        bars = Progress(
+            console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+        )
+        stack.callback(bars.stop)
+        return bars
+
+    def watch(steps: Collection[Any], description: str) -> Iterator[Any]:
+        bars = display()
+        task = bars.add_task(description, total=len(steps))
+        bars.start()
+        try:
+            for step in steps:
+                yield step
+                bars.advance(task)
+        finally:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+
+    with ExitStack() as stack:
+        yield watch if sys.stderr.isatty() else lambda steps, _: steps

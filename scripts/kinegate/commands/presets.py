@@ -1,0 +1,26 @@
+from typing import Annotated
+
+from typer import Argument
+
+from . import output
+from .options import Json, Overrides
+
+
+def command(
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="The preset to print.")] = None,
+    overrides: Overrides = None,
+    json: Json = False,
+) -> None:
+    """List the presets, or print one as commented TOML to edit."""
+    from kinegate_golden import settings
+
+    summaries = settings.presets()
+    if json:
+        for each in [name] if name else summaries:
+            config = settings.preset(each, **settings.parse(overrides))
+            values = config.model_dump(mode="json")
+            output.emit({"name": each, "summary": summaries.get(each), "settings": values})
+    elif name:
+        output.say(settings.to_toml(settings.preset(name, **settings.parse(overrides))).rstrip())
+    else:
+        output.table(["Preset", "For"], summaries.items())

@@ -1,0 +1,104 @@
+"""Classifies files with a model, on any back end."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kinegate_golden.errors import KinegateError
+from kinegate_golden.files import write_whole
+from kinegate_golden.fixed import Ints
+from kinegate_golden.model import Model
+
+from . import backends, plots
+from .cores import adapter
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One input's result. `label` is None when nothing is happening.
+
+    A simulator also gives `cycles` (first beat in to last beat out), `latency` (last beat in to
+    last beat out), from the second input on `interval` (since the result before), and `units`:
+    each unit's busy and stalled clocks.
+    """
+
+    input: Path
+    label: str | None
+    scores: np.ndarray
+    histogram: Ints | None
+    cycles: int | None = None
+    latency: int | None = None
+    interval: int | None = None
+    units: dict[str, dict[str, int]] | None = field(default=None, repr=False)
+
+    def record(self) -> dict[str, Any]:
+        """What `run --json` prints."""
+        given = {k: v for k, v in vars(self).items() if v is not None or k == "label"}
+        arrays = {k: v.tolist() for k, v in given.items() if isinstance(v, np.ndarray)}
+        return given | arrays | {"input": str(self.input)}
+
+
+def run(
+    model: Model,
+    inputs: Iterable[str | Path],
+    *,
+    backend: str = "golden",
+    frames: int | None = None,
+    dump: str | Path | None = None,
+    plot: str | Path | None = None,
+) -> list[Outcome]:
+    """Classify each file, or only its first `frames`.
+
+    A simulator takes the inputs back to back, and any difference from the golden model is an
+    error. `dump` is a folder for each stage's `.npy`, and `plot` a picture's file. With several
+    inputs, each has its own subfolder and picture, named after it.
+    """
+    return list(outcomes(model, inputs, backend=backend, frames=frames, dump=dump, plot=plot))
+
+
+def outcomes(
+    model: Model,
+    inputs: Iterable[str | Path],
+    *,
+    backend: str,
+    frames: int | None,
+    dump: str | Path | None,
+    plot: str | Path | None,
+) -> Iterator[Outcome]:
+    """`run`, giving each outcome as soon as it is known."""
+    if isinstance(inputs, str):
+        raise KinegateError(f"The inputs are a list of files: pass ['{inputs}'].")
+    paths, core = [Path(each) for each in inputs], adapter(model.config)
+    if plot:
+        plots.check_target(Path(plot))
+    recordings = (core.read(model.config, path, frames) for path in paths)
+    answers = backends.find(backend)(model, recordings)
+    for path, tag, answer in zip(paths, _tags(paths), answers, strict=True):
+        result = answer.result
+        label = None if result.label is None else model.classes[result.label]
+        if dump:
+            _dump(Path(dump, tag), core.stages(model, answer.recording))
+        if plot:
+            target = Path(plot).with_stem("-".join(filter(None, [Path(plot).stem, tag])))
+            with plots.picture(target, f"{path.name}: {label or 'nothing happening'}") as figure:
+                core.draw(figure, model, answer.recording, result)
+        yield Outcome(path, label, result.scores, result.histogram, **answer.clocks)
+
+
+def _tags(paths: list[Path]) -> list[str]:
+    """Names that keep the inputs' files apart: none for one input, and numbered if stems clash."""
+    stems = [path.stem for path in paths]
+    if len({stem.casefold() for stem in stems}) < len(stems):
+        return [f"{number}-{stem}" for number, stem in enumerate(stems, 1)]
+    return stems if len(stems) > 1 else [""] * len(stems)
+
+
+def _dump(folder: Path, stages: dict[str, np.ndarray]) -> None:
+    for name, values in stages.items():
+        content = BytesIO()
+        np.save(content, values)
+        write_whole(folder / f"{name}.npy", content.getbuffer())
