@@ -15,7 +15,7 @@ def small(**settings):
 
 
 def corner_clip(config, frames, seed=0):
-    """Noise, faint noise, full-scale flicker and stripes of each size, changing every few frames."""
+    """Noise, faint noise, full-scale flicker and stripes, changing every few frames."""
     rng = np.random.default_rng(seed)
     t, y, x = np.mgrid[:frames, : config.height, : config.width]
     pitch = config.sides[-1] // 8

@@ -86,7 +86,7 @@ class CellNorm(Pipelined):
         f = self._formats
         mantissas, floor = self._mantissas(pipe, [Staged(value) for value in beat.bins])
         squares = total(pipe, "squares", [square(pipe, "square", value) for value in mantissas])
-        # √10 and the floor, which is under 0.7 of a mantissa, leave the length within two more bits.
+        # The length is under √10 + 0.7 times the mantissa's range, the 0.7 being the floor.
         length_bits = f.cell_mantissa_bits + 2
         norm = square_root(pipe, "norm", squares)
         length = pipe.step("length", add, norm, floor, shape=length_bits)
