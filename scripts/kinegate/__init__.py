@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .evaluation import Evaluation as Evaluation
     from .evaluation import evaluate as evaluate
     from .evaluation import evaluate_model as evaluate_model
+    from .exporting import export as export
     from .models import load as load
     from .running import Outcome as Outcome
     from .running import run as run
@@ -36,6 +37,7 @@ _HOMES = {
     "demo": ".demonstration",
     "evaluate": ".evaluation",
     "evaluate_model": ".evaluation",
+    "export": ".exporting",
     "load": ".models",
     "preset": "kinegate_golden.settings",
     "presets": "kinegate_golden.settings",

@@ -11,7 +11,7 @@ from kinegate_golden.errors import KinegateError
 
 from .commands import output
 
-COMMANDS = ("demo", "presets", "train", "eval", "run")
+COMMANDS = ("demo", "tools", "presets", "train", "eval", "run", "export")
 
 
 def application() -> typer.Typer:

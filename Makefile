@@ -1,0 +1,38 @@
+# `make demo` and `make test` need only Python 3.11 or newer. Each sets up what it uses.
+PYTHON ?= python3
+JOBS ?= 2
+BIN := .venv/bin
+# Later releases install several GB of CUDA libraries by default.
+TORCH ?= torch==2.13.0
+
+.PHONY: demo test lint setup tools
+.DELETE_ON_ERROR:
+
+demo: tools
+	$(BIN)/kinegate demo
+
+# Each worker has a core, so more threads would only contend.
+test: setup
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n $(JOBS) --dist worksteal
+
+lint: .venv/.full
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+setup: .venv/.full tools
+
+tools: .venv/.base
+	$(BIN)/kinegate tools install
+
+.venv/.base: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	    echo "kinegate needs Python 3.11 or newer. Name one: make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-compile --editable .
+	@touch $@
+
+.venv/.full: .venv/.base
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev,train]' '$(TORCH)'
+	@touch $@

@@ -1,0 +1,149 @@
+"""Gathers the files of an export. They are the same, byte for byte, on every run."""
+
+import inspect
+import io
+import math
+import re
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from amaranth.hdl import Shape
+from amaranth.lib import data, wiring
+
+from kinegate_golden.config import Role
+from kinegate_golden.cores import inference
+from kinegate_golden.errors import KinegateError, unknown
+from kinegate_golden.model import Model
+
+from .. import cores
+from ..common.core import Core
+from ..common.registers import NULL_LABEL, WEIGHTS
+from ..verilog import Verilog, convert
+from . import testbench
+from .folder import write_export
+from .rendering import render
+
+_SHORT_INPUT = 50_000  # beats; past this the testbench sends one input, for Icarus's sake
+
+
+def export(
+    model: Model,
+    folder: str | Path,
+    *,
+    prefix: str = "kinegate",
+    unit: str | None = None,
+    clock_mhz: float = 100.0,
+) -> list[Path]:
+    """Writes the model's core, or one unit of it. Returns the paths, the Verilog first.
+
+    The top module is `<prefix>_<core>` or `<prefix>_<core>_<unit>`, and every other module and
+    file starts with that. `clock_mhz` goes into the constraints.
+    """
+    if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9]){0,31}", prefix):
+        raise KinegateError(
+            f"The prefix {prefix!r} must be a letter and then up to 31 letters and digits, "
+            "with single underscores between them if you like."
+        )
+    if not (math.isfinite(clock_mhz) and 1 <= clock_mhz <= 1000):
+        raise KinegateError(f"The clock is 1 to 1,000 MHz, not {clock_mhz:g}.")
+    name = "_".join([prefix, model.config.core, *([unit] if unit else [])])
+    files = cores.from_core(model, lambda core: _files(model, core, name, unit, clock_mhz))
+    return write_export(Path(folder), name, files)
+
+
+def _files(
+    model: Model, core: Core, name: str, unit: str | None, clock_mhz: float
+) -> dict[str, bytes]:
+    if unit is not None and unit not in core.units:
+        raise unknown("unit", unit, core.units)
+    verilog = convert(core.units[unit], name) if unit else core.verilog(name)
+    files: dict[str, Any] = dict(verilog.files)
+    if "load" in (port.name for port in verilog.ports) or not unit:
+        files[f"{name}_weights.bin"] = _weight_image(core)
+    if not unit:
+        if memory := core.interface.memory(model.weights):
+            files[f"{name}_memory.bin"] = memory
+        files |= _testbench(model, core, verilog)
+
+    fields = type(model.config).model_fields
+    training = model.config.settings(Role.TRAINING)
+    facts = {
+        "name": name,
+        "version": version("kinegate"),
+        "verilog": verilog,
+        "files": list(files),
+        "interface": core.interface,
+        "registers": core.interface.register_map,
+        "classes": model.classes,
+        "settings": [
+            (key, value, fields[key].description)
+            for key, value in model.config.model_dump(mode="json").items()
+            if key not in training and fields[key].description
+        ],
+        "memories": core.space.memories,
+        "units": list(core.probes()),
+        "address_bits": core.control.address_bits,
+        "weights_at": WEIGHTS,
+        "null_label": NULL_LABEL,
+        "clock_mhz": clock_mhz,
+        "unit": unit,
+    }
+    files[f"{name}.xdc"] = files[f"{name}.sdc"] = render("clock.sdc", **facts)
+    files[f"{name}.lpf"] = render("clock.lpf", **facts)
+    files[f"{name}.core"] = render("fusesoc.core", **facts)
+    if unit:
+        part = core.units[unit]
+        about = {"description": inspect.getdoc(part), "fields": list(_fields(part))}
+        files[f"{name}.md"] = render("unit.md", **facts, **about)
+    else:
+        files[f"{name}.h"] = render("header.h", **facts)
+        files[f"{name}.md"] = render("core.md", **facts)
+    return {file: text.encode() if isinstance(text, str) else text for file, text in files.items()}
+
+
+def _weight_image(core: Core) -> bytes:
+    """Pairs of byte address and word. The first is not to write, but to check by reading."""
+    fingerprint = core.interface.register_map["fingerprint"]
+    writes = core.space.image().astype(np.int64) * (4, 1) + (WEIGHTS, 0)
+    return np.vstack([(fingerprint.address, fingerprint.reset), writes]).astype("<u4").tobytes()
+
+
+def _testbench(model: Model, core: Core, verilog: Verilog) -> Mapping[str, str | bytes]:
+    interface, rng = core.interface, np.random.default_rng(0)
+    inputs = [interface.example(rng)]
+    if len(interface.beats(inputs[0]).data) <= _SHORT_INPUT:
+        inputs.append(interface.example(rng))
+    results = [inference(model.config.core).classify(model, x) for x in inputs]
+    beats = io.BytesIO()
+    steps = "".join(testbench.script(interface, inputs, beats, None))
+    return {
+        f"{verilog.name}_tb.v": testbench.testbench(interface, verilog),
+        f"{verilog.name}_tb_script.txt": steps,
+        f"{verilog.name}_tb_beats.bin": beats.getvalue(),
+        f"{verilog.name}_tb_expected.txt": testbench.expected(map(interface.packet, results)),
+    }
+
+
+def _fields(unit: wiring.Component) -> Iterator[tuple[str, str, str, str]]:
+    """Port, bits, field and format, for each field of a port that has any."""
+
+    def describe(shape: Any) -> str:
+        if isinstance(shape, data.ArrayLayout):
+            return f"{shape.length} × {describe(shape.elem_shape)}, element 0 lowest"
+        if isinstance(shape, data.Layout):
+            return "{" + ", ".join(f"{key}: {describe(f.shape)}" for key, f in shape) + "}"
+        plain = Shape.cast(shape)
+        return f"{'signed' if plain.signed else 'unsigned'} {plain.width}"
+
+    for path, member, _ in unit.signature.flatten(unit):
+        port = "_".join(map(str, path))
+        if isinstance(member.shape, data.StructLayout):
+            for key, field in member.shape:
+                if field.width:
+                    bits = f"{field.offset + field.width - 1}:{field.offset}"
+                    yield port, bits, str(key), describe(field.shape)
+        elif isinstance(member.shape, data.Layout) or Shape.cast(member.shape).signed:
+            yield port, "all", "", describe(member.shape)
