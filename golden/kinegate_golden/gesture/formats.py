@@ -1,6 +1,7 @@
 """The integer formats between the radar core's units, and the shapes of its linear layers."""
 
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 from .config import TAPS, GestureConfig
 
@@ -33,13 +34,14 @@ class Layer:
     bits: int
     biased: bool = True
 
-    @property
+    @cached_property
     def sums(self) -> Vector:
         """The matrix's results, which no input and no weights can wrap."""
         bits = self.input.bits + self.bits + sum_growth(self.input.length)
         return Vector(self.output.length, bits, signed=True)
 
 
+@cache
 class Formats:
     """Every vector and layer of one configuration, in the order in which data meets them."""
 

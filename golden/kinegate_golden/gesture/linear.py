@@ -7,6 +7,7 @@ from ..model import Tensor, Weights
 from . import rescale
 from .formats import Layer
 
+_FLOAT32 = 1 << 24  # it holds every integer up to here
 _BLOCK = 1 << 18  # weights converted to floating point at a time, so that they stay in cache
 
 
@@ -19,14 +20,16 @@ def sums(layer: Layer, weights: Weights, values: Ints, rows: Ints | None = None)
     """`values @ weight`. With `rows`, `values` holds only those inputs, and the rest are zero."""
     matrix = weights[f"{layer.name}.weight"]
     step = max(1, _BLOCK // layer.output.length)
-    total = np.zeros((*values.shape[:-1], layer.output.length), np.int64)
-    for first in range(0, values.shape[-1], step):
+    parts = []
+    for first in range(0, max(values.shape[-1], 1), step):
         block = slice(first, first + step)
         part = values[..., block]
-        # Sparse data keeps this bound low enough for float32, at which products are fastest.
-        bound = int(np.abs(part).sum(axis=-1, dtype=np.int64).max(initial=0)) << layer.bits - 1
-        total += exact_product(part, matrix[block if rows is None else rows[block]], bound)
-    return total
+        bound = part.shape[-1] << layer.input.bits + layer.bits - 1
+        if bound > _FLOAT32:
+            # Sparse data has a far lower bound of its own, which often allows float32.
+            bound = int(np.abs(part).sum(axis=-1, dtype=np.int64).max(initial=0)) << layer.bits - 1
+        parts.append(exact_product(part, matrix[block if rows is None else rows[block]], bound))
+    return parts[0] if len(parts) == 1 else np.sum(parts, axis=0, dtype=np.int64)
 
 
 def linear(layer: Layer, weights: Weights, values: Ints, rows: Ints | None = None) -> Ints:

@@ -24,9 +24,11 @@ def pool(
     config: GestureConfig, weights: Weights, windows: Windows, sums: Ints, frames: int
 ) -> Pooled:
     """`sums` is the convolution of each window."""
-    first = np.flatnonzero(np.diff(windows.frame * config.cells + windows.cell, prepend=-1))
-    totals = np.add.reduceat(np.maximum(sums, 0), first)
-    cells, column = np.unique(windows.cell[first], return_inverse=True)
+    place = windows.frame * config.cells + windows.cell
+    first = np.flatnonzero(place != np.concatenate([[-1], place[:-1]]))
+    totals = np.add.reduceat(np.maximum(sums, 0), first, dtype=np.int64)
+    cells = np.flatnonzero(np.bincount(windows.cell))
+    column = np.searchsorted(cells, windows.cell[first])
     values = np.zeros((frames, len(cells), config.filters), np.int32)
     values[windows.frame[first], column] = rescale(Formats(config).convolution, weights, totals)
     rows = cells[:, None] * config.filters + np.arange(config.filters)
