@@ -32,7 +32,8 @@ class Tensor:
 class Model(Generic[C]):
     """`weights` holds an array for each of the core's `tensors(config)`.
 
-    Arrays named `float.*` serve the float reference alone, and never reach the hardware.
+    Arrays named `float.*` and `host.*` serve the float reference and the host, and never reach
+    the hardware.
     """
 
     config: C
@@ -47,3 +48,12 @@ class Result:
     label: int | None
     scores: np.ndarray
     histogram: Ints | None = None
+
+
+@dataclass(frozen=True)
+class Window:
+    """A live result, for the stream's frames from `start` up to but not including `end`."""
+
+    start: int
+    end: int
+    result: Result

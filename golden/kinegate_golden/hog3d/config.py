@@ -10,6 +10,7 @@ BINS = 10
 CELLS = 64
 DIMENSIONS = CELLS * BINS
 BOX_FRAMES = 16
+STEP = BOX_FRAMES // 2  # frames from one layer of boxes to the next
 MIN_FRAMES = BOX_FRAMES + 1  # the last frame serves only the gradient in time
 
 PAPER_BOXES = (24, 32, 48, 64, 96, 136, 192)
@@ -63,6 +64,25 @@ class VideoConfig(Config):
         10.0, gt=0, description="The SVM's penalty C for a training error"
     )
 
+    window: Annotated[int, Role.SPEED] = Field(
+        32, ge=BOX_FRAMES, le=256, multiple_of=8, description="Live: frames that a result covers"
+    )
+    hop: Annotated[int, Role.SPEED] = Field(
+        8, ge=8, le=256, multiple_of=8, description="Live: frames from one result to the next"
+    )
+    camera_width: Annotated[int, Role.SPEED] = Field(
+        0, ge=0, le=4096, description="Width of a camera that the core crops and shrinks; 0 if none"
+    )
+    camera_height: Annotated[int, Role.SPEED] = Field(
+        0, ge=0, le=2160, description="Height of that camera's frames"
+    )
+    camera_skip: Annotated[int, Role.SPEED] = Field(
+        1, ge=1, le=64, description="The core keeps one of the camera's frames in this many"
+    )
+    camera_format: Annotated[Literal["grey", "yuv"], Role.SPEED] = Field(
+        "grey", description="Full-range bytes, or 16-bit 4:2:2 with luma of 16…235 in the low byte"
+    )
+
     pixels_per_beat: Annotated[Literal[1, 2, 4, 8], Role.SPEED] = Field(
         1, description="Pixels that the input port takes in a clock"
     )
@@ -99,8 +119,8 @@ class VideoConfig(Config):
 
     @property
     def count_bits(self) -> int:
-        """Width of a counter that holds every box of the longest clip."""
-        return self.descriptors(self.max_frames).bit_length()
+        """Width of a counter that holds every box of the longest clip, or of a live window."""
+        return self.descriptors(max(self.max_frames, self.window + 1)).bit_length()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -115,6 +135,12 @@ class VideoConfig(Config):
                 raise ValueError(f"a box side is a multiple of 8 from 16: {nearest}, not {side}")
         if not self.sides:
             raise ValueError(f"none of the boxes fits a frame of {self.width}×{self.height}")
+        camera = self.camera_width, self.camera_height, self.camera_skip, self.camera_format
+        if camera != (0, 0, 1, "grey") and (camera[0] < self.width or camera[1] < self.height):
+            raise ValueError(
+                f"camera_width and camera_height must be at least the model's "
+                f"{self.width}×{self.height}, not {camera[0]}×{camera[1]}"
+            )
         if self.width < 4 * self.pixels_per_beat:
             raise ValueError(
                 f"a line needs 4 beats or more: at width {self.width} set pixels_per_beat=4 or less"

@@ -1,0 +1,33 @@
+"""The video core's results for an endless stream, in flat memory."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+
+import numpy as np
+
+from ..fixed import Ints
+from ..model import Model, Window
+from . import camera, descriptor, inference, window
+from .config import STEP, VideoConfig
+
+
+def results(model: Model[VideoConfig], frames: Iterable[Ints]) -> Iterator[Window]:
+    """Each result equals that of its frames sent as a clip."""
+    config = model.config
+    kept = (
+        camera.pixels(config, frame[None])[0]
+        for frame in islice(frames, 0, None, config.camera_skip)
+    )
+    cells_of = descriptor.integer_cells(config)
+    blocks = (descriptor.blocks(config, pixels, cells_of) for pixels in _steps(kept))
+    boxes = (inference.counted(model, descriptor.join(pair)) for pair in pairwise(blocks))
+    histograms = (inference.bag(config, model.weights, values) for values in boxes)
+    for start, counts in window.slide(config, histograms):
+        yield Window(start, start + window.span(config), inference.label(model, counts))
+
+
+def _steps(frames: Iterator[Ints]) -> Iterator[Ints]:
+    """Nine frames at a time, of which the last is also the next lot's first."""
+    lot = list(islice(frames, 1))
+    while len(lot := lot[-1:] + list(islice(frames, STEP))) > STEP:
+        yield np.stack(lot)
