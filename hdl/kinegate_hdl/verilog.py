@@ -118,6 +118,12 @@ def _rtlil(design: _nir.Netlist) -> str:
     for fields in design.signal_fields.values():
         for path in [path for path in fields if any(isinstance(step, int) for step in path)]:
             del fields[path]
+    # A port with no name is numbered across the design, so any change would reword every module.
+    for module in design.modules:
+        module.ports = {
+            f"port${index}" if name.startswith("port$") else name: port
+            for index, (name, port) in enumerate(module.ports.items())
+        }
     empty = rtlil.EmptyModuleChecker(design)
     builder = rtlil.Design(emit_src=False)
     for index, module in enumerate(design.modules):
