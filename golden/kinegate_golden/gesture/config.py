@@ -49,6 +49,37 @@ class GestureConfig(Config):
         False, description="Read the two large matrices over AXI4, `lanes` weights a beat"
     )
 
+    pretrain: Annotated[bool, Role.TRAINING] = Field(
+        False, description="Start the frame features from the paper's auto-encoders, not at random"
+    )
+    frozen: Annotated[bool, Role.TRAINING] = Field(
+        False, description="Keep the frame features as they start, and train only what follows"
+    )
+    optimiser: Annotated[Literal["muon", "adamw"], Role.TRAINING] = Field(
+        "muon", description="For the large matrices: muon, or adamw, which is faster on wide ones"
+    )
+    epochs: Annotated[int, Role.TRAINING] = Field(
+        50, ge=1, le=10_000, description="Passes over the training data, of 8 batches at least"
+    )
+    batch: Annotated[int, Role.TRAINING] = Field(
+        32, ge=2, le=4096, description="Gestures in a training step"
+    )
+    learning_rate: Annotated[float, Role.TRAINING] = Field(
+        0.01, gt=0, le=1, description="At the peak of its one cycle"
+    )
+    weight_decay: Annotated[float, Role.TRAINING] = Field(
+        0.3, ge=0, le=10, description="Decoupled, on the matrices only"
+    )
+    dropout: Annotated[float, Role.TRAINING] = Field(
+        0.1, ge=0, lt=1, description="Part of the projection's inputs dropped in a training step"
+    )
+    augment: Annotated[float, Role.TRAINING] = Field(
+        1.0, ge=0, le=2, description="How far training varies pace, range and strength; 0 for not"
+    )
+    shuffle_channels: Annotated[bool, Role.TRAINING] = Field(
+        False, description="Train on channels in any order: only if no class depends on direction"
+    )
+
     @property
     def grid(self) -> tuple[int, int]:
         """Rows and columns of pooled cells. A frame is padded with zeros to fill them."""

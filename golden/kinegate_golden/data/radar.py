@@ -1,0 +1,139 @@
+"""The one radar reader: Soli's `.h5` files and `.npy` arrays, and the way to the core's port.
+
+Nothing is normalised by file, since a live core could not do that. Every value is divided by the
+model's `full_scale`.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count, takewhile
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from ..errors import KinegateError
+from ..fixed import Floats, Ints, limits
+from ..gesture.config import GestureConfig
+from .arrays import read_npy
+from .dataset import TooShort
+
+SUFFIXES = (".h5", ".hdf5", ".npy")
+OVERLOAD = 2
+"""Values saturate up to this many times the full scale. Past it the units must be wrong."""
+
+_MOST_VALUES = 1 << 28  # in one gesture
+_Channels = list[h5py.Dataset] | list[np.ndarray]
+
+
+def shape(path: Path) -> tuple[int, ...]:
+    """(frames, range, Doppler, channels), without reading the values."""
+    with _opened(path) as (found, _):
+        return found
+
+
+def values(path: Path, frames: int | None = None) -> np.ndarray:
+    """A file's values as they were recorded: all finite, and none negative."""
+    with _opened(path) as ((length, *frame), channels):
+        length = min(length, frames or length)
+        if length * math.prod(frame) > _MOST_VALUES:
+            raise KinegateError(
+                f"{path} has more than {_MOST_VALUES:,} values. Cut it into single gestures."
+            )
+        array = np.stack([channel[:length] for channel in channels], axis=-1)
+    least, greatest = array.min(initial=0), array.max(initial=0)
+    if not np.isfinite([least, greatest]).all():
+        raise KinegateError(f"{path} holds NaN or infinity. Radar values must be finite.")
+    if least < 0:
+        raise KinegateError(
+            f"{path} has values down to {least:.4g}. The core takes magnitudes, from zero up: "
+            "subtract the noise floor and clip at zero."
+        )
+    return array.reshape(length, *frame)
+
+
+def read(config: GestureConfig, path: Path, frames: int | None = None) -> Floats:
+    """A file's gesture, or its first `frames`, in 0…1 and checked against the model's input."""
+    length, *frame = shape(path)
+    expected = [config.height, config.width, config.channels]
+    if frame != expected:
+        raise KinegateError(
+            f"{path} has frames of {_named(frame)} (range × Doppler × channels), "
+            f"and the model takes {_named(expected)}."
+        )
+    if not length:
+        raise TooShort(f"{path} has 0 frames, and a gesture needs 1.")
+    if min(length, frames or length) > config.max_frames:
+        raise KinegateError(
+            f"{path} has {length:,} frames, and the core takes up to {config.max_frames:,}. "
+            "Cut it into single gestures, or raise max_frames."
+        )
+    recorded = values(path, frames)
+    peak = float(recorded.max())
+    half_step = config.full_scale / limits(config.input_bits)[1] / 2
+    if peak > OVERLOAD * config.full_scale or 0 < peak < half_step:
+        raise KinegateError(
+            f"The values in {path} peak at {peak:.4g}, and the model takes 0 to "
+            f"{config.full_scale:g} (full_scale). Give it the units that it was trained on."
+        )
+    scaled = recorded.astype(np.promote_types(recorded.dtype, np.float32), copy=False)
+    scaled /= config.full_scale
+    return np.minimum(scaled, 1, out=scaled).astype(np.float32, copy=False)
+
+
+def encode(config: GestureConfig, recording: Floats) -> Ints:
+    """The port's integers: 0…1 times the greatest, to the nearest."""
+    greatest = limits(config.input_bits)[1]
+    return (recording * greatest + 0.5).astype(np.min_scalar_type(greatest))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[tuple[int, ...], _Channels]]:
+    """The file's shape, and an array for each channel that is read only when it is sliced."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise KinegateError(f"{path} is not a radar recording: those end in {', '.join(SUFFIXES)}.")
+    if not path.is_file():
+        raise KinegateError(f"There is no file {path}.")
+    if path.suffix.lower() == ".npy":
+        array = read_npy(path)
+        if array.ndim != 4 or 0 in array.shape[1:]:
+            raise KinegateError(
+                f"{path} has shape {array.shape}. "
+                "A radar recording is (frames, range, Doppler, channels)."
+            )
+        _check_type(path, array.dtype)
+        yield array.shape, list(np.moveaxis(array, -1, 0))
+        return
+    try:
+        with h5py.File(path, locking=False) as file:
+            found = (file.get(f"ch{number}") for number in count())
+            channels = list(takewhile(lambda item: isinstance(item, h5py.Dataset), found))
+            yield _soli_shape(path, channels), channels
+    except (OSError, KeyError, RuntimeError) as error:
+        raise KinegateError(f"{path} is not a whole, readable HDF5 file.") from error
+
+
+def _soli_shape(path: Path, channels: list[h5py.Dataset]) -> tuple[int, ...]:
+    """Soli flattens each square image. One that is not square has to keep its two axes."""
+    shapes = {channel.shape for channel in channels}
+    found = shapes.pop() if len(shapes) == 1 else None
+    if found and len(found) == 2 and (side := math.isqrt(found[1])) ** 2 == found[1]:
+        found = (found[0], side, side)
+    if not found or len(found) != 3 or 0 in found[1:]:
+        raise KinegateError(
+            f"{path} is not in Soli's layout: data sets ch0, ch1… of one shape, either "
+            "(frames, side × side) or (frames, range, Doppler)."
+        )
+    for channel in channels:
+        _check_type(path, channel.dtype)
+    return (*found, len(channels))
+
+
+def _check_type(path: Path, dtype: np.dtype) -> None:
+    if dtype.kind not in "iuf":
+        raise KinegateError(f"{path} holds {dtype} values. The core takes real magnitudes.")
+
+
+def _named(frame: list[int]) -> str:
+    return "×".join(map(str, frame))

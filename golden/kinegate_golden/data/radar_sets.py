@@ -1,0 +1,138 @@
+"""Radar data sets: Soli's layout and benchmarks, and the input that a data set implies.
+
+Soli is by Wang, Song, Lien, Poupyrev and Hilliges (UIST 2016).
+"""
+
+import json
+import logging
+import math
+import re
+from collections import Counter
+from pathlib import Path
+
+from ..errors import KinegateError
+from ..gesture.config import GestureConfig
+from ..progress import track
+from ..settings import completed
+from . import radar
+from .dataset import Dataset, Sample, class_folders, recordings
+
+log = logging.getLogger("kinegate")
+
+SOLI_CLASSES = (
+    "pinch index",
+    "palm tilt",
+    "finger slider",
+    "pinch pinky",
+    "slow swipe",
+    "fast swipe",
+    "push",
+    "pull",
+    "finger rub",
+    "circle",
+    "palm hold",
+)
+SOLI_PEOPLE = frozenset({2, 3, 5, 6, 8, 9, 10, 11, 12, 13})
+"""The cross-subject benchmark's sessions, one for each person."""
+SOLI_SINGLE_USER = frozenset({0, 1, 4, 7, 13, 14})
+"""The cross-session benchmark's. Session 13 is in both."""
+
+_SOLI_NAME = re.compile(r"(\d+)_(\d+)_\d+\.h5", re.IGNORECASE)
+_SOLI_SPLIT = "file_half.json"
+_LONGEST = 16_384
+
+
+def scan(root: Path) -> Dataset:
+    """Soli's `<gesture>_<session>_<instance>.h5`, in `root` or `root/dsp`; else class folders."""
+    paths = recordings(root, radar.SUFFIXES)
+    named = {
+        path: (int(match[1]), int(match[2]))
+        for path in paths
+        if path.parent in (root, root / "dsp") and (match := _SOLI_NAME.fullmatch(path.name))
+    }
+    if not named or any(path.parent not in (root, root / "dsp") for path in paths):
+        return class_folders(root, radar.SUFFIXES)
+    if others := [path.name for path in paths if path not in named]:
+        log.warning("Left out, as they are not named as Soli's files are: %s.", ", ".join(others))
+    return _soli(root, named)
+
+
+def configure(config: GestureConfig, dataset: Dataset) -> GestureConfig:
+    """Take the frame's shape, room for the longest gesture and the full scale, where not set."""
+    paths = [sample.path for sample in dataset.samples]
+    if dataset.classes == SOLI_CLASSES and all(_SOLI_NAME.fullmatch(p.name) for p in paths):
+        # No two of Soli's gestures differ only in which antenna sees them.
+        return completed(config, shuffle_channels=True, full_scale=1.0, **_sizes(config, paths[:1]))
+    config = completed(config, **_sizes(config, paths))
+    if "full_scale" in config.model_fields_set:
+        return config
+    return completed(config, full_scale=_full_scale(paths))
+
+
+def _soli(root: Path, named: dict[Path, tuple[int, int]]) -> Dataset:
+    """The cross-subject benchmark, or else the cross-session one. A session is a group."""
+    sessions = {session for _, session in named.values()}
+    across_people = bool(sessions & (SOLI_PEOPLE - SOLI_SINGLE_USER))
+    counted = SOLI_PEOPLE if across_people else sessions
+    # Gesture 11 is background, which no benchmark counts.
+    kept = {p: (g, s) for p, (g, s) in named.items() if g < len(SOLI_CLASSES) and s in counted}
+    if len(kept) < len(named):
+        log.warning(
+            "Left out %d files that Soli's benchmark does not count: it has gestures 0 to 10 of "
+            "sessions %s.",
+            len(named) - len(kept),
+            ", ".join(map(str, sorted(counted))),
+        )
+    split = _soli_split(root) if across_people else None
+    if split and (unlisted := [path.name for path in kept if path.stem not in split]):
+        raise KinegateError(f"{_SOLI_SPLIT} puts {unlisted[0]} in neither half of Soli.")
+    if split and len(split) > len(kept):
+        log.warning("Only %d of the %d files in %s are here.", len(kept), len(split), _SOLI_SPLIT)
+    gestures = sorted({gesture for gesture, _ in kept.values()})
+    if not gestures:
+        raise KinegateError(f"{root} has none of Soli's gestures 0 to {len(SOLI_CLASSES) - 1}.")
+    samples = (
+        Sample(path, gestures.index(gesture), str(session), split[path.stem] if split else None)
+        for path, (gesture, session) in kept.items()
+    )
+    classes = tuple(SOLI_CLASSES[gesture] for gesture in gestures)
+    return Dataset(root, classes, tuple(samples), "split" if split else "groups")
+
+
+def _soli_split(root: Path) -> dict[str, bool] | None:
+    """For each file's stem, whether the authors evaluate on it."""
+    folders = (root, root.resolve().parent) if root.resolve().name == "dsp" else (root,)
+    path = next((f / _SOLI_SPLIT for f in folders if (f / _SOLI_SPLIT).exists()), None)
+    if path is None:
+        return None
+    try:
+        halves = json.loads(path.read_bytes())
+        return dict.fromkeys(halves["train"], False) | dict.fromkeys(halves["eval"], True)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise KinegateError(f"{path} is not Soli's JSON lists 'train' and 'eval'.") from error
+
+
+def _sizes(config: GestureConfig, paths: list[Path]) -> dict[str, int]:
+    """The commonest shape, so that the odd file is the one that is refused."""
+    shapes = [radar.shape(path) for path in track(paths, "Opening gestures")]
+    [((height, width, channels), _)] = Counter(shape[1:] for shape in shapes).most_common(1)
+    room = min(1 << max(shape[0] for shape in shapes).bit_length(), _LONGEST)
+    longest = max(config.max_frames, room)
+    return {"height": height, "width": width, "channels": channels, "max_frames": longest}
+
+
+def _full_scale(paths: list[Path]) -> float:
+    """The sensor's range, to a power of two. Integers get one less, as their format has."""
+    peaks = {path: radar.values(path).max(initial=0) for path in track(paths, "Finding the range")}
+    ranked = sorted((path for path in paths if peaks[path] > 0), key=lambda path: peaks[path])
+    if not ranked:
+        raise KinegateError("Every value in every recording is zero: there is nothing to learn.")
+    peak, typical = float(peaks[ranked[-1]]), float(peaks[ranked[len(ranked) // 2]])
+    if peak > 32 * typical:
+        raise KinegateError(
+            f"{ranked[-1]} peaks at {peak:.4g} and the typical recording at {typical:.4g}, which "
+            "would leave that few of the port's bits. Check its units, or set full_scale."
+        )
+    if all(value.dtype.kind in "iu" for value in peaks.values()):
+        return 2.0 ** int(peak).bit_length() - 1
+    return 2.0 ** math.ceil(math.log2(peak))

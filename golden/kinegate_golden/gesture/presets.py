@@ -1,0 +1,30 @@
+"""The radar core's presets. The frame's shape and the classes come from the data."""
+
+from typing import Any
+
+PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
+    "gesture-compact": (
+        "The default radar core: all weights on chip, on an ECP5-85F",
+        {"filters": 12, "pool": 2, "features": 64, "lag": 8, "clusters": 16, "hidden": 64},
+    ),
+    "gesture-paper": (
+        "The paper's network: 101 M weights, read over AXI4 from external memory",
+        {
+            "filters": 64,
+            "pool": 1,
+            "features": 512,
+            "lag": 0,
+            "clusters": 256,
+            "hidden": 512,
+            "lanes": 64,
+            "cluster_lanes": 16,
+            "external": True,
+            "pretrain": True,
+            "frozen": True,
+            "optimiser": "adamw",
+            "epochs": 12,
+            "learning_rate": 1e-3,
+            "dropout": 0.3,
+        },
+    ),
+}
