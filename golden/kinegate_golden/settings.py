@@ -10,7 +10,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 
@@ -41,11 +41,18 @@ def preset(name: str | Path, /, **overrides: Any) -> Config:
 def configure(settings: Settings) -> Config:
     """Check settings, among which `core` says whose they are."""
     kind = cores.config_type(str(settings["core"]))
-    for name in settings:
+    values = dict(settings)
+    for name, value in settings.items():
         if name not in kind.model_fields:
             raise unknown("setting", name, kind.model_fields)
+        annotation = kind.model_fields[name].annotation
+        types = (annotation, *get_args(annotation))
+        if isinstance(value, bool) and bool not in types:  # pydantic would take it as 0 or 1
+            raise KinegateError(f"{name} cannot be {value}: it is not an on/off setting.")
+        if isinstance(value, int) and tuple in map(get_origin, types):
+            values[name] = (value,)
     try:
-        return kind(**settings)
+        return kind(**values)
     except ValidationError as error:
         raise KinegateError(_explain(error, settings)) from error
 

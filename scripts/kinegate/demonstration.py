@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kinegate_golden.cores import CORES
-from kinegate_golden.settings import configure
 
 from .cores import adapter
+from .exporting import export
 from .models import load
 from .running import Outcome, run
 
@@ -25,9 +25,7 @@ class Demonstration:
 
 def demo(core: str, folder: str | Path, *, backend: str = "verilator") -> Demonstration:
     """Render a new sample of each class, classify them, and export the core, all in `folder`."""
-    from kinegate_hdl.export import export
-
-    side = adapter(configure({"core": core}))
+    side = adapter(core)
     model, home = load(side.demo_model), Path(folder, core)
     side.render(home / "samples", 1, _TEST_SEED)
     dataset = side.scan(home / "samples")
@@ -42,7 +40,5 @@ def demo(core: str, folder: str | Path, *, backend: str = "verilator") -> Demons
 def write_training_samples(folder: str | Path) -> list[Path]:
     """Render the data sets that the demo's models are trained on: one folder for each core."""
     for core in CORES:
-        adapter(configure({"core": core})).render(
-            Path(folder, core), _TRAINING_PER_CLASS, _TRAINING_SEED
-        )
+        adapter(core).render(Path(folder, core), _TRAINING_PER_CLASS, _TRAINING_SEED)
     return [Path(folder, core) for core in CORES]

@@ -90,12 +90,12 @@ def evaluate(
     There is one evaluation for each of `repeats` seeds from `config.seed` up. Every trained value
     is fitted inside its fold; only reading the files is shared.
     """
-    dataset = _scan(data, config, group_pattern)
+    dataset = scan(data, config, group_pattern)
     protocol = protocol or dataset.protocol
-    _folds(dataset, protocol)  # refuses before any file is read
+    checked_folds(dataset, protocol)  # refuses before any file is read
     config = training.configured(config, dataset)
     dataset, examples = training.loaded(config, dataset)
-    folds = _folds(dataset, protocol)
+    folds = checked_folds(dataset, protocol)
 
     found: dict[int, list[Prediction]] = {config.seed + n: [] for n in range(repeats)}
     for seed, fold in track([(seed, fold) for seed in found for fold in folds], "Folds"):
@@ -112,7 +112,7 @@ def evaluate_model(
 
     The default is `split` only for a data set that has a published one.
     """
-    dataset = _scan(data, model.config, group_pattern)
+    dataset = scan(data, model.config, group_pattern)
     protocol = protocol or ("split" if dataset.has_split else "all")
     if protocol != "all":
         dataset = dataset.keeping(s for f in protocols.folds(dataset, protocol) for s in f.test)
@@ -132,12 +132,14 @@ def pooled(evaluations: Sequence[Evaluation]) -> Evaluation:
     return replace(evaluations[0], predictions=sum((e.predictions for e in evaluations), ()))
 
 
-def _scan(data: str | Path, config: Config, group_pattern: str | None) -> Dataset:
+def scan(data: str | Path, config: Config, group_pattern: str | None) -> Dataset:
+    """The data set in a folder, with the groups that the pattern finds if there is one."""
     dataset = adapter(config).scan(Path(data))
     return grouped(dataset, group_pattern) if group_pattern else dataset
 
 
-def _folds(dataset: Dataset, protocol: str) -> list[protocols.Fold]:
+def checked_folds(dataset: Dataset, protocol: str) -> list[protocols.Fold]:
+    """The folds, once each is seen to have every class to train on and something to test."""
     protocols.check_trainable(dataset)
     folds = protocols.folds(dataset, protocol)
     for fold in folds:

@@ -75,18 +75,18 @@ def outcomes(
     paths, core = [Path(each) for each in inputs], adapter(model.config)
     if plot:
         plots.check_target(Path(plot))
-    recordings = (core.read(model.config, path, frames) for path in paths)
+    recordings = backends.Mapped(lambda path: core.read(model.config, path, frames), paths)
     answers = backends.find(backend)(model, recordings)
-    for path, tag, answer in zip(paths, _tags(paths), answers, strict=True):
-        result = answer.result
+    for number, (tag, (result, clocks)) in enumerate(zip(_tags(paths), answers, strict=True)):
+        path = paths[number]
         label = None if result.label is None else model.classes[result.label]
         if dump:
-            _dump(Path(dump, tag), core.stages(model, answer.recording))
+            _dump(Path(dump, tag), core.stages(model, recordings[number]))
         if plot:
             target = Path(plot).with_stem("-".join(filter(None, [Path(plot).stem, tag])))
             with plots.picture(target, f"{path.name}: {label or 'nothing happening'}") as figure:
-                core.draw(figure, model, answer.recording, result)
-        yield Outcome(path, label, result.scores, result.histogram, **answer.clocks)
+                core.draw(figure, model, recordings[number], result)
+        yield Outcome(path, label, result.scores, result.histogram, **clocks)
 
 
 def _tags(paths: list[Path]) -> list[str]:

@@ -42,10 +42,19 @@ def fail(message: str, status: int = 1) -> int:
 
 
 class Notes(logging.Handler):
-    """Writes to whatever `sys.stderr` is at the time, since a progress bar replaces it."""
+    """Writes to whatever `sys.stderr` is at the time, since a progress bar replaces it.
+
+    A file may be read more than once, but what it calls for is said once.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)
+        if (note := record.getMessage()) not in self._said:
+            self._said.add(note)
+            print(note, file=sys.stderr)
 
 
 @contextmanager

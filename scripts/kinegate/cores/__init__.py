@@ -80,6 +80,6 @@ class Adapter(ABC, Generic[C, E]):
         """Write made-up recordings as `root/<class>/<name>.npy`. Another seed gives others."""
 
 
-def adapter(config: Config) -> Adapter[Any, Any]:
-    """The `ADAPTER` of the module that is named after the configuration's core."""
-    return import_module(f"{__name__}.{config.core}").ADAPTER
+def adapter(core: Config | str) -> Adapter[Any, Any]:
+    """The `ADAPTER` of the module that is named after a core, or after a configuration's."""
+    return import_module(f"{__name__}.{core if isinstance(core, str) else core.core}").ADAPTER

@@ -1,0 +1,150 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+
+from kinegate_golden.data import video
+from kinegate_golden.data.dataset import TooShort
+from kinegate_golden.errors import KinegateError
+from kinegate_golden.hog3d.config import VideoConfig
+
+CONFIG = VideoConfig(width=64, height=48)
+CONTAINERS = [
+    ("mp4", "libx264", "yuv420p"),
+    ("MOV", "libx264", "yuv420p10le"),
+    ("mkv", "ffv1", "gray"),
+    ("webm", "libvpx-vp9", "yuv444p"),
+    ("AVI", "mpeg4", "yuv420p"),
+    ("mpg", "mpeg1video", "yuv420p"),
+    ("ts", "libx264", "yuv420p"),
+]
+
+
+def ramp(frames=30, height=48, width=64):
+    """Smooth, over the whole range, and different under every turn and flip."""
+    t, y, x = np.ogrid[:frames, :height, :width]
+    return (150 * x / width + 60 * y / height + 45 * t / frames).astype(np.uint8)
+
+
+def encode(path, pixels, codec="ffv1", form="gray", rate=25, prepare=lambda stream: None):
+    options = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
+    with av.open(str(path), "w", options=options) as container:
+        stream = container.add_stream(codec, rate)
+        stream.height, stream.width = pixels.shape[1:]
+        stream.pix_fmt, stream.bit_rate = form, 2_000_000
+        prepare(stream)
+        for image in pixels:
+            rgb = av.VideoFrame.from_ndarray(np.dstack([image] * 3), "rgb24")
+            container.mux(stream.encode(rgb))
+        container.mux(stream.encode())
+    return path
+
+
+def assert_like(found, expected):
+    assert found.shape == expected.shape
+    assert np.abs(found.astype(int) - expected).mean() < 2
+
+
+@pytest.mark.parametrize(("suffix", "codec", "form"), CONTAINERS)
+def test_every_container_gives_full_range_grey(tmp_path, suffix, codec, form):
+    clip = video.read(CONFIG, encode(tmp_path / f"é 100%d: a.{suffix}", ramp(), codec, form))
+    assert_like(clip.pixels, ramp())
+    assert not clip.notes
+
+
+@pytest.mark.parametrize(("suffix", "codec", "form"), CONTAINERS)
+@pytest.mark.parametrize("share", [0, 0.55, 0.9])
+def test_a_truncated_file_is_refused_by_name(tmp_path, suffix, codec, form, share):
+    noisy = np.random.default_rng(0).integers(256, size=(60, 48, 64), dtype=np.uint8)
+    path = encode(tmp_path / f"cut.{suffix}", noisy, codec, form)
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+    with pytest.raises(KinegateError, match=r"cut\.") as caught:
+        video.read(CONFIG, path)
+    assert not isinstance(caught.value, TooShort)
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "fake.mp4", "fake.npy", "missing.avi"])
+def test_other_files_are_refused_by_name(tmp_path, name):
+    if name != "missing.avi":
+        (tmp_path / name).write_text("Not a video.\n" * 1000)
+    with pytest.raises(KinegateError, match=name):
+        video.read(CONFIG, tmp_path / name)
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_phones_rotation_is_applied(tmp_path, turns, mirrored):
+    def tag(stream):
+        stream.set_display_rotation(90 * turns, hflip=mirrored)
+
+    path = encode(tmp_path / "phone.mov", ramp(), "libx264", "yuv420p", prepare=tag)
+    shown = np.rot90(ramp(), turns, (1, 2))[:, :, :: -1 if mirrored else 1]
+    config = VideoConfig(width=shown.shape[2], height=shown.shape[1])
+    assert_like(video.read(config, path).pixels, shown)
+
+
+def test_wide_pixels_are_made_square(tmp_path):
+    def widen(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+
+    path = encode(tmp_path / "dv.mp4", ramp(width=32), "libx264", "yuv420p", prepare=widen)
+    assert_like(video.read(CONFIG, path).pixels, ramp())
+
+
+def test_an_odd_size_is_read_exactly(tmp_path):
+    pixels = ramp(height=37, width=53)
+    clip = video.read(VideoConfig(width=53, height=37), encode(tmp_path / "odd.mkv", pixels))
+    assert np.array_equal(clip.pixels, pixels)
+
+
+def test_scaling_keeps_the_aspect_and_is_told(tmp_path):
+    clip = video.read(CONFIG, encode(tmp_path / "wide.mkv", ramp(height=128, width=256)))
+    assert_like(clip.pixels[:, 8:40], ramp(height=32))
+    assert (clip.pixels[:, :8] == 128).all() and (clip.pixels[:, 40:] == 128).all()
+    assert clip.notes[0] == "scaled from 256×128 to 64×32"
+
+
+@pytest.mark.parametrize(("rate", "step"), [(12, 1), (30, 1), (60, 2), (120, 5)])
+def test_frames_are_skipped_by_the_nearest_ratio(tmp_path, rate, step):
+    clip = video.read(CONFIG, encode(tmp_path / "fast.mkv", ramp(100), rate=rate))
+    assert np.array_equal(clip.pixels, ramp(100)[::step])
+    assert bool(clip.notes) == (rate != 30)
+
+
+def test_limits_on_length(tmp_path):
+    path, config = encode(tmp_path / "a.mkv", ramp(41)), VideoConfig(**dict(CONFIG, max_frames=40))
+    with pytest.raises(KinegateError, match="longer than the 40 frames"):
+        video.read(config, path)
+    assert len(video.read(config, path, frames=40).pixels) == 40
+    with pytest.raises(TooShort, match="has 16 frames, and a clip needs 17"):
+        video.read(config, path, frames=16)
+
+
+def test_an_hour_is_refused_without_being_read(tmp_path):
+    np.lib.format.open_memmap(tmp_path / "hour.npy", "w+", np.uint8, (90_000, 48, 64))
+    with pytest.raises(KinegateError, match="1,024 frames"):
+        video.read(CONFIG, tmp_path / "hour.npy")
+
+
+@pytest.mark.parametrize(
+    "array", [ramp() / 255, ramp()[0], ramp()[..., None], ramp()[:, :0], np.array([{}])]
+)
+def test_a_wrong_array_is_refused(tmp_path, array):
+    np.save(tmp_path / "wrong.npy", array)
+    with pytest.raises(KinegateError, match=r"wrong\.npy"):
+        video.read(CONFIG, tmp_path / "wrong.npy")
+
+
+@pytest.mark.parametrize(
+    ("name", "frames"),
+    [("denis_run.avi", 41), ("v_YoYo_g11_c04.avi", 194), ("v_shooting_01_01.mpg", 108)],
+)
+def test_real_files_with_misleading_headers(real_data, name, frames):
+    path = real_data / "formats" / name
+    source = video.probe(path)
+    with av.open(str(path)) as container:
+        expected = [frame.to_ndarray(format="gray") for frame in container.decode(video=0)]
+    clip = video.read(VideoConfig(width=source.width, height=source.height), path)
+    assert len(clip.pixels) == frames
+    assert np.array_equal(clip.pixels, expected)

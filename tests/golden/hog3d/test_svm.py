@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from sklearn.metrics.pairwise import additive_chi2_kernel
+from sklearn.svm import SVC
+
+from kinegate_golden.hog3d import classifier, svm
+from kinegate_golden.hog3d.config import VideoConfig
+
+# For rows that sum to 1, Σ 2ab/(a+b) = 1 − ½ Σ (a−b)²/(a+b).
+KERNELS = {
+    "chi2": lambda a, b: 1 + additive_chi2_kernel(a, b) / 2,
+    "sqrt": lambda a, b: np.sqrt(a) @ np.sqrt(b).T,
+}
+
+
+def histograms(classes, seed):
+    """Overlapping classes, with some empty bins."""
+    mixes, rng = np.random.default_rng(0).dirichlet([1] * 12, classes), np.random.default_rng(seed)
+    labels = rng.permutation(np.arange(20 * classes) % classes)
+    return np.array([rng.multinomial(rng.integers(8, 30), mixes[n]) for n in labels]), labels
+
+
+def shares(counts):
+    return counts / counts.sum(1, keepdims=True)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("classes", [2, 4])
+def test_decisions_are_libsvms(kernel, classes):
+    config = VideoConfig(words=12, classes=classes, classifier="none", kernel=kernel)
+    (train, labels), (test, _) = histograms(classes, 1), histograms(classes, 2)
+    weights = svm.fit(config, train, labels)
+    machine = SVC(C=config.svm_cost, kernel=KERNELS[kernel], decision_function_shape="ovo")
+    expected = machine.fit(shares(train), labels).decision_function(shares(test))
+    if classes == 2:  # scikit-learn then turns the sign round
+        expected = -expected[:, None]
+    found = [svm.decisions(config, weights, histogram) for histogram in test]
+    np.testing.assert_allclose(found, expected, atol=0.02)
+
+
+def test_the_linear_kernel_separates_classes_of_many_small_shares():
+    config = VideoConfig(classes=2, classifier="none", kernel="linear")
+    rng, labels = np.random.default_rng(0), (np.arange(30) < 5).astype(int)
+    counts = rng.multinomial(5000, rng.dirichlet([5] * 1000, 2)[labels])
+    weights = svm.fit(config, counts, labels)
+    assert [svm.classify(config, weights, row).label for row in counts] == list(labels)
+
+
+def test_the_cores_classifier_agrees_with_the_float_one():
+    config = VideoConfig(words=12, classes=4)
+    weights = svm.fit(config, *histograms(4, 1))
+    weights |= classifier.from_float(weights["float.slopes"], weights["float.biases"])
+    pairs = [
+        [each.classify(config, weights, row).label for each in (svm, classifier)]
+        for row in histograms(4, 2)[0]
+    ]
+    assert sum(a != b for a, b in pairs) <= 2
+    assert svm.classify(config, weights, np.zeros(12, int)).label is None
