@@ -24,6 +24,9 @@ class GestureConfig(Config):
     full_scale: Annotated[float, Role.TRAINING] = Field(
         1.0, gt=0, description="The recorded value that becomes the port's greatest integer"
     )
+    clutter: bool = Field(
+        False, description="Take static clutter and the noise floor out of the input first"
+    )
     max_frames: Annotated[int, Role.SPEED] = Field(
         1024, ge=1, le=16_384, description="Longest gesture; sizes the clusters' sums"
     )

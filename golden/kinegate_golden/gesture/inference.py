@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import KinegateError
 from ..fixed import Ints, limits
 from ..model import Model, Result, Tensor, Weights
-from . import linear, normalisation, projection, vlad
+from . import clutter, linear, normalisation, projection, vlad
 from .config import GestureConfig
 from .formats import Formats
 from .gate import gate
@@ -64,10 +64,9 @@ def frame_features(config: GestureConfig, weights: Weights, frames: Ints) -> Int
     return np.concatenate([linear.linear(dense, weights, p.values, p.rows) for p in parts])
 
 
-def stages(model: Model[GestureConfig], frames: Ints) -> dict[str, Ints]:
-    """What each unit gives for one gesture, from the input to the scores."""
+def network(model: Model[GestureConfig], frames: Ints) -> dict[str, Ints]:
+    """What each of the network's units gives, for frames that are past the front unit."""
     config, weights, formats = model.config, model.weights, Formats(model.config)
-    check_input(config, frames)
     features = append_earlier(frame_features(config, weights, frames), config.lag)
     logits = linear.linear(formats.assignment, weights, features)
     shares = softmax(logits, config.share_bits)
@@ -76,7 +75,6 @@ def stages(model: Model[GestureConfig], frames: Ints) -> dict[str, Ints]:
     hidden = projection.project(config, weights, normalised)
     gated = gate(config, weights, hidden) if config.gate else hidden
     return {
-        "frames": frames,
         "features": features,
         "logits": logits,
         "shares": shares,
@@ -86,6 +84,16 @@ def stages(model: Model[GestureConfig], frames: Ints) -> dict[str, Ints]:
         "gated": gated,
         "scores": linear.linear(formats.classifier, weights, gated),
     }
+
+
+def stages(model: Model[GestureConfig], frames: Ints) -> dict[str, Ints]:
+    """Every stage of one gesture, from the port to the scores."""
+    check_input(model.config, frames)
+    front = {"frames": frames}
+    if model.config.clutter:
+        frames = np.array(list(clutter.remove(model.config, model.weights, frames)))
+        front["cleaned"] = frames
+    return front | network(model, frames)
 
 
 def classify(model: Model[GestureConfig], frames: Ints) -> Result:

@@ -1,0 +1,43 @@
+"""What the radar core sends for an endless stream."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ..fixed import Ints
+from ..model import Model, Result, Window
+from . import classifier, clutter
+from .config import GestureConfig
+from .inference import check_input, network
+from .segmenter import segments
+
+
+def neutral(config: GestureConfig) -> dict[str, Ints]:
+    """Settings to calibrate from: any value is activity, and no gesture is turned down."""
+    values = {
+        "segmenter.threshold": 0,
+        "segmenter.quiet": 1,
+        "segmenter.shortest": 1,
+        "segmenter.longest": config.max_frames,
+        "classifier.margin": 0,
+        "classifier.background": classifier.NO_BACKGROUND,
+    }
+    return {name: np.array([value]) for name, value in values.items()}
+
+
+def results(model: Model[GestureConfig], frames: Iterable[Ints]) -> Iterator[Window]:
+    """A result for each segment, with no label if it is too short, doubtful or background."""
+    config, weights = model.config, model.weights
+
+    def checked() -> Iterator[Ints]:
+        for frame in frames:
+            check_input(config, frame[None])
+            yield frame
+
+    stream = clutter.remove(config, weights, checked()) if config.clutter else checked()
+    for segment in segments(config, weights, stream):
+        scores = network(model, segment.frames)["scores"]
+        brief = len(segment.frames) < weights["segmenter.shortest"][0]
+        null = brief or classifier.is_doubtful(weights, scores)
+        label = None if null else classifier.label(weights, scores)
+        yield Window(segment.start, segment.end, Result(label, scores))
