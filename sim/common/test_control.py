@@ -21,7 +21,7 @@ OLD, NEW = np.arange(CLASSES) * 3 - 50, 60 - np.arange(CLASSES) * 2
 
 class EchoInterface(Interface):
     data_bits = 8
-    faults = {"never": "", "bad": ""}  # noqa: RUF012
+    faults = {"overrun": "", "bad": ""}  # noqa: RUF012
     settings = (Setting("frames", "", 17, 1000, 97),)
 
     def __init__(self, scores=CLASSES, tail=TAIL):
@@ -48,6 +48,7 @@ class Echo(Core):
 
     def wire(self, m):
         c, held, flags_owed = self.control, Signal(8), Signal()
+        overrun = Signal()
         result_owed, tail_owed = Signal(), Signal(range(TAIL + 1))
         m.d.comb += [
             self.input.ready.eq(~flags_owed & ~result_owed & (tail_owed == 0)),
@@ -57,7 +58,13 @@ class Echo(Core):
         ]
         m.d.sync += flags_owed.eq(c.started | flags_owed & ~c.faults.ready)
         with m.If(c.started):
-            m.d.sync += held.eq(self.input.p.data)
+            m.d.sync += [held.eq(self.input.p.data), overrun.eq(self.input.p.lost)]
+            m.d.sync += c.event.live.eq(self.input.p.settings.live)
+        m.d.comb += [
+            c.event.start.eq(held),
+            c.event.end.eq(held + 1),
+            c.faults.p.overrun.eq(overrun),
+        ]
         if self.interface.scores:
             m.d.sync += result_owed.eq(c.started | result_owed & ~c.result.ready)
             m.d.comb += [c.result.valid.eq(result_owed), c.result.p.null.eq(held == NULL)]
@@ -109,6 +116,10 @@ def test_packets(simulator, scores, tail):
         words = await ports.receive()
         assert words[-tail:] == [102, 68, 34] if tail else words[:3] == [0, 34, 2**32 - 16]
         assert len(words) == 1 + bool(scores) + scores + tail
+        await ports.write("live", 1)
+        ports.send(9)
+        await ports.expect(echo(9), span=(9, 10))
+        assert [await ports.read("last_start"), await ports.read("last_end")] == [9, 10]
         await ports.expect_nothing(100)
 
     simulator.run(Echo(EchoInterface(scores, tail)), packets, clocks=5000)
@@ -130,7 +141,7 @@ def test_registers_answer_every_access(host):
         assert await ports.read("frames") == 1000
 
         # Past the last setting, mask word, score and counter; a gap between memories; the end.
-        for address in [0x44, 0x108, 0x400 + 4 * CLASSES, 0x90, 0xFFC, WEIGHTS + 12, 0x1FFC]:
+        for address in [0x48, 0x108, 0x400 + 4 * CLASSES, 0x90, 0xFFC, WEIGHTS + 12, 0x1FFC]:
             await ports.read(address, refused=True)
             await ports.write(address, 1, refused=True)
         await ports.read(WEIGHTS, refused=True)
@@ -164,7 +175,7 @@ def test_last_result_counters_and_interrupt(host):
 
         await ports.write("irq_enable", 0b100)
         assert await after(2) == (0b100, 1)
-        names = ["results", "errors", "errors_bad", "errors_never", "errors_weights", "in_flight"]
+        names = ["results", "errors", "errors_bad", "errors_overrun", "errors_weights", "in_flight"]
         assert [await ports.read(name) for name in names] == [7, 2, 2, 0, 0, 0]
         await ports.write("errors", 0)
         assert [await ports.read("errors"), await ports.read("errors_bad")] == [0, 2]
@@ -196,7 +207,7 @@ def test_changing_weights_flags_what_is_in_flight(host):
         await ports.load(image[5:])
         await ports.classify(1, echo(1, NEW))
 
-        # The first result is ready before the write, and the second input has not started.
+        # Results that were ready before the write are good, however long they wait.
         ports.block_output()
         ports.send(2)
         ports.send(3)
@@ -262,3 +273,48 @@ def test_reset_while_a_result_waits(host):
         await ports.classify(4, echo(4))
 
     host(stalled)
+
+
+def test_a_live_result_that_nobody_reads_is_dropped_whole(host):
+    async def unread(ports):
+        ports.block_output()
+        await ports.write("live", 1)
+        for x in (1, 2, 3):
+            ports.send(x)
+            await ClockCycles(ports.dut.aclk, 150)
+            # A reader that stops in the middle of a packet.
+            ports.block_output(False)
+            await ClockCycles(ports.dut.aclk, 4)
+            ports.block_output()
+        names = ["results", "dropped", "last_label", "errors", "lost_beats"]
+        assert [await ports.read(name) for name in names] == [3, 2, 3, 0, 0]
+        ports.block_output(False)
+        await ports.expect(echo(1), span=(1, 2))
+        await ports.expect_nothing(100)
+        ports.send(4)
+        await ports.expect(echo(4), span=(4, 5))
+
+    host(unread)
+
+
+def test_a_live_input_never_stalls_and_a_loss_is_flagged(host):
+    async def flood(ports):
+        await ports.write("live", 1)
+        ports.block_output(False)
+        ports.source.clear_pause_generator()
+        ports.source.pause = False
+        for x in range(10):
+            ports.send(x)
+        for _ in range(12):
+            await ClockCycles(ports.dut.aclk, 1)
+            assert ports.dut.s_axis_tready.value == 1
+        # The core and the port's two registers took the first three.
+        for x in range(3):
+            await ports.expect(echo(x), span=(x, x + 1))
+        assert [await ports.read("lost_beats"), int(ports.dut.irq.value)] == [7, 1]
+        ports.send(20)
+        await ports.expect_flags("overrun", live=True)
+        ports.send(21)
+        await ports.expect(echo(21), span=(21, 22))
+
+    host(flood)

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -87,16 +87,16 @@ class CorePorts:
         """The next packet, up to its `tlast`."""
         return list((await self.sink.recv()).tdata)
 
-    async def expect(self, result: Result) -> None:
-        """The next packet must be this result, unflagged."""
-        if difference := self.interface.difference(await self.receive(), result):
+    async def expect(self, result: Result, span: Sequence[int] = ()) -> None:
+        """The next packet must be this result, unflagged; a live one, with this start and end."""
+        if difference := self.interface.difference(await self.receive(), result, span):
             raise AssertionError(difference)
 
-    async def expect_flags(self, *flags: str) -> None:
+    async def expect_flags(self, *flags: str, live: bool = False) -> None:
         """The next packet must be whole, with just these flags."""
         words = await self.receive()
-        found = {flag for flag in self.interface.flags if words[0] & self.interface.status(flag)}
-        if found != set(flags) or len(words) != len(self.interface.packet_names):
+        found = set(self.interface.flagged(words[0]))
+        if found != set(flags) or len(words) != len(self.interface.packet_names) + 2 * live:
             raise AssertionError(f"{len(words)} words flagged {found}, expected {set(flags)}")
 
     async def expect_nothing(self, clocks: int) -> None:

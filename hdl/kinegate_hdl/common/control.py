@@ -12,7 +12,7 @@ from amaranth.utils import ceil_log2, exact_log2
 from . import axi
 from .interface import Interface
 from .lite import LiteSubordinate
-from .packet import WORD, Packer, result_streams
+from .packet import EVENT, Packer, result_streams
 from .registers import CONTROL_BITS, COUNTER_BITS, IRQ_BITS, MEMORY_BASE, WEIGHTS
 from .weights import LOAD, WeightSpace
 
@@ -34,8 +34,12 @@ class Control(wiring.Component):
     started
         A pulse for each input, before it meets any weight. From then until its result is ready
         it is in flight, and flagged if the weights are changing at any time in between.
-    faults, result, tail
+    faults, result, tail, event
         What the core found for each input; see `Packer`.
+    changing
+        High while the weights are, for a core whose live results overlap and so flags its own.
+    lost
+        A pulse for each live beat that found no room.
     """
 
     def __init__(self, interface: Interface, space: WeightSpace) -> None:
@@ -51,6 +55,9 @@ class Control(wiring.Component):
                 "load": Out(LOAD),
                 "settings": Out(data.StructLayout(settings)),
                 "started": In(1),
+                "event": In(EVENT),
+                "changing": Out(1),
+                "lost": In(1),
                 **result_streams(interface),
             }
         )
@@ -59,16 +66,16 @@ class Control(wiring.Component):
         m = Module()
         m.submodules.bus = bus = LiteSubordinate(self.address_bits)
         m.submodules.packer = packer = Packer(self._interface)
-        m.submodules.output = output = axi.Skid(WORD)
         wiring.connect(m, wiring.flipped(self.s_axi), bus.s_axi)
         for name in result_streams(self._interface):
             wiring.connect(m, wiring.flipped(getattr(self, name)), getattr(packer, name))
-        wiring.connect(m, packer.o, output.i)
         m.d.comb += [
-            self.m_axis.tdata.eq(output.o.p.data),
-            self.m_axis.tlast.eq(output.o.p.last),
-            self.m_axis.tvalid.eq(output.o.valid),
-            output.o.ready.eq(self.m_axis.tready),
+            packer.event.eq(self.event),
+            packer.hurried.eq(self.settings.live),
+            self.m_axis.tdata.eq(packer.o.p.data),
+            self.m_axis.tlast.eq(packer.o.p.last),
+            self.m_axis.tvalid.eq(packer.o.valid),
+            packer.o.ready.eq(self.m_axis.tready),
         ]
 
         written = self._decode_writes(m, bus)
@@ -163,7 +170,7 @@ class Control(wiring.Component):
         with m.If(finishing | written.get(MEMORY_BASE.name, 0)):
             m.d.sync += settling.eq(_SETTLE_CLOCKS)
         # An input sent after the last write's response is never flagged.
-        changing = Signal()
+        changing = self.changing
         m.d.sync += changing.eq(loading | (settling != 0))
         m.d.comb += bus.wait.eq(bus.write & ~written["weights"] | finishing | (settling != 0))
 
@@ -187,15 +194,23 @@ class Control(wiring.Component):
             "results": results,
             "last_status": packer.status,
             "last_label": packer.label,
+            "last_start": packer.span[0],
+            "last_end": packer.span[1],
             # The RAM outlives a reset.
             "last_scores": Mux(any_result, packer.score, 0),
         }
-        names = ["errors", *(f"errors_{flag}" for flag in self._interface.flags)]
-        for name, flagged in zip(names, [packer.status.any(), *packer.status], strict=True):
+        flags = zip(self._interface.flags, packer.status, strict=True)
+        counted = {
+            "errors": packer.announce & packer.status.any(),
+            **{f"errors_{flag}": packer.announce & bit for flag, bit in flags},
+            "dropped": packer.dropped,
+            "lost_beats": self.lost,
+        }
+        for name, pulse in counted.items():
             values[name] = count = Signal(COUNTER_BITS, name=name)
             with m.If(written[name]):
-                m.d.sync += count.eq(packer.announce & flagged)
-            with m.Elif(packer.announce & flagged & ~count.all()):
+                m.d.sync += count.eq(pulse)
+            with m.Elif(pulse & ~count.all()):
                 m.d.sync += count.eq(count + 1)
         return values
 
@@ -207,7 +222,7 @@ class Control(wiring.Component):
         enable = Signal(len(IRQ_BITS), init=self._map["irq_enable"].reset)
         values = {"irq_status": seen, "irq_enable": enable}
         m.d.sync += events.result.eq(packer.announce)
-        m.d.sync += events.error.eq(packer.announce & packer.status.any())
+        m.d.sync += events.error.eq(packer.announce & packer.status.any() | self.lost)
         if self._interface.scores:
             values["class_mask"] = mask = Signal(self._interface.scores)
             words = self._map["class_mask"].words

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
-from amaranth import Cat, Const, Module, Value
+from amaranth import Cat, Const, Module, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -26,7 +26,8 @@ class Core(wiring.Component, ABC):
     ----------
     input
         `s_axis` behind a register: a stream of `data`, `user` and `last`, and the `settings` as
-        they were when the beat crossed the port.
+        they were when the beat crossed the port. In live mode the port never stalls, and `lost`
+        marks a beat that follows some for which there was no room.
     """
 
     def __init__(
@@ -34,7 +35,7 @@ class Core(wiring.Component, ABC):
     ) -> None:
         self.interface, self.space, self.units = interface, space, units
         self.control = Control(interface, space)
-        beat = {"data": interface.data_bits, "user": 1, "last": 1}
+        beat = {"data": interface.data_bits, "user": 1, "last": 1, "lost": 1}
         self._port = axi.Skid(data.StructLayout(beat | {"settings": self.control.settings.shape()}))
         self.input = self._port.o
         members = {
@@ -69,6 +70,7 @@ class Core(wiring.Component, ABC):
         m.submodules.control, m.submodules.input_port = self.control, self._port
         wiring.connect(m, wiring.flipped(self.s_axi), self.control.s_axi)
         wiring.connect(m, wiring.flipped(self.m_axis), self.control.m_axis)
+        lost, live = Signal(), self.control.settings.live
         m.d.comb += [
             self.irq.eq(self.control.irq),
             self._port.i.p.data.eq(self.s_axis.tdata),
@@ -76,8 +78,13 @@ class Core(wiring.Component, ABC):
             self._port.i.p.last.eq(self.s_axis.tlast),
             self._port.i.p.settings.eq(self.control.settings),
             self._port.i.valid.eq(self.s_axis.tvalid),
-            self.s_axis.tready.eq(self._port.i.ready),
+            self._port.i.p.lost.eq(lost),
+            self.s_axis.tready.eq(self._port.i.ready | live),
         ]
+        losing = live & self.s_axis.tvalid & ~self._port.i.ready
+        m.d.sync += self.control.lost.eq(losing)
+        with m.If(self.s_axis.tvalid | ~live):
+            m.d.sync += lost.eq(losing)
         for name, unit in self.units.items():
             m.submodules[name] = unit
             if "load" in unit.signature.members:

@@ -1,14 +1,14 @@
 """A core as the outside sees it. It follows from the configuration, with nothing elaborated."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple
 
 import numpy as np
 
 from kinegate_golden.model import C, Result, Weights
 
-from .registers import MEMORY_BASE, NULL_LABEL, Register, Setting, register_map
+from .registers import LIVE, MEMORY_BASE, NULL_LABEL, Register, Setting, register_map
 
 
 class Beats(NamedTuple):
@@ -17,6 +17,15 @@ class Beats(NamedTuple):
     data: np.ndarray
     user: np.ndarray
     last: np.ndarray
+
+
+class Workload(NamedTuple):
+    """A kind of input, which `make` draws, and the calculated clocks of each when back to back."""
+
+    name: str
+    frames: int
+    clocks: int
+    make: Callable[[np.random.Generator], np.ndarray]
 
 
 class Interface(ABC, Generic[C]):
@@ -30,7 +39,7 @@ class Interface(ABC, Generic[C]):
         Width of `s_axis_tdata`, in whole bytes.
     scores, tail
         A result's packet is a status word, then a label and `scores` words unless that is 0,
-        then `tail` words of histogram.
+        then `tail` words of histogram. A live result's packet then has its start and end frames.
     faults
         What the core can find wrong with an input: a name and a meaning for each status bit.
     settings
@@ -39,6 +48,8 @@ class Interface(ABC, Generic[C]):
         Width of `m_axi_rdata`, or 0 for a core without that port.
     patience
         No working core goes this many clocks without a beat on either stream.
+    safe_rate
+        The beats a clock, evenly paced, at which no content can overrun the core in live mode.
     notes
         The datasheet's own sections for this core: Markdown under each heading.
     """
@@ -51,6 +62,7 @@ class Interface(ABC, Generic[C]):
     settings: Sequence[Setting] = ()
     memory_bits: int = 0
     patience: int
+    safe_rate: float
     notes: Mapping[str, str]
 
     def __init__(self, config: C) -> None:
@@ -63,6 +75,14 @@ class Interface(ABC, Generic[C]):
     @abstractmethod
     def example(self, rng: np.random.Generator) -> np.ndarray:
         """A short input that puts every unit to work."""
+
+    def workloads(self) -> list[Workload]:
+        """The inputs for which throughput is quoted, the headline first."""
+        return []
+
+    def live_beats(self, frames: np.ndarray) -> Beats:
+        """Any run of whole frames from an endless stream."""
+        return self.beats(frames)
 
     def registers(self, x: np.ndarray) -> dict[str, int]:
         """The settings that must hold as this input starts."""
@@ -79,7 +99,7 @@ class Interface(ABC, Generic[C]):
 
     @property
     def all_settings(self) -> list[Setting]:
-        return [*self.settings, *([MEMORY_BASE] if self.memory_bits else [])]
+        return [*self.settings, LIVE, *([MEMORY_BASE] if self.memory_bits else [])]
 
     @property
     def register_map(self) -> dict[str, Register]:
@@ -96,23 +116,33 @@ class Interface(ABC, Generic[C]):
         """The status word with these flags set."""
         return sum(1 << list(self.flags).index(flag) for flag in set(flags))
 
-    def packet(self, result: Result) -> list[int]:
-        """The unsigned words that the core sends for this result, if nothing is flagged."""
+    def flagged(self, status: int) -> list[str]:
+        """The flags that a status word has."""
+        return [flag for flag in self.flags if status & self.status(flag)]
+
+    def packet(self, result: Result, span: Sequence[int] = ()) -> list[int]:
+        """The unsigned words that the core sends for this result, if nothing is flagged.
+
+        `span` is a live result's start and end.
+        """
         words = [0]
         if self.scores:
             words += [NULL_LABEL if result.label is None else result.label, *result.scores]
         if self.tail and result.histogram is not None:
             words += list(result.histogram)
-        return [int(word) % 2**32 for word in words]
+        return [int(word) % 2**32 for word in (*words, *span)]
 
-    def difference(self, words: Sequence[int], result: Result) -> str | None:
+    def difference(
+        self, words: Sequence[int], result: Result, span: Sequence[int] = ()
+    ) -> str | None:
         """How a packet departs from the golden model's result, if it does."""
-        expected = self.packet(result)
+        expected = self.packet(result, span)
         if len(words) != len(expected):
             return f"the packet has {len(words)} words, not {len(expected)}"
-        if flagged := [flag for flag in self.flags if words[0] & self.status(flag)]:
+        if flagged := self.flagged(words[0]):
             return f"the core flagged {', '.join(flagged)}"
-        for name, got, wanted in zip(self.packet_names, words, expected, strict=True):
+        names = [*self.packet_names, *(["start", "end"] if span else [])]
+        for name, got, wanted in zip(names, words, expected, strict=True):
             if got != wanted:
                 got, wanted = ((word + 2**31) % 2**32 - 2**31 for word in (int(got), wanted))
                 return f"{name} is {got}, and the golden model gives {wanted}"

@@ -5,11 +5,14 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
+from .fifo import Fifo
 from .interface import Interface
 from .ram import Ram
 from .registers import NULL_LABEL
 
 WORD = data.StructLayout({"data": 32, "last": 1})
+EVENT = data.StructLayout({"live": 1, "weights": 1, "start": 32, "end": 32})
+"""What a core adds to a live result: that it is one, a `weights` flag of its own, its frames."""
 
 
 def result_streams(interface: Interface) -> dict[str, wiring.Member]:
@@ -26,19 +29,20 @@ def result_streams(interface: Interface) -> dict[str, wiring.Member]:
 
 
 class Packer(wiring.Component):
-    """Sends status, label, scores and tail, a word a clock.
+    """Sends status, label, scores, tail and a live result's frames, a word a clock.
 
     A result is announced before its packet starts, so that a host can wait for the interrupt
     and read the stream only then. That delays the packet by a clock for each score.
 
     Ports
     -----
-    faults, result, tail
-        See `result_streams`. `faults` is taken in the clock that `taken` is high, with `mixed` as
-        the status word's bit 0, and only once `result` (if there is none, `tail`) is valid.
-    o
-        The packets. One that starts while `discard` is high is dropped whole.
-    announce, status, label
+    faults, result, tail, event, mixed, taken
+        See `result_streams`. `faults` is taken only once `result` (if there is none, `tail`) is
+        valid. In that clock `taken` is high, and `event` and the flag `mixed` are sampled.
+    o, discard, hurried, dropped
+        The packets, from a FIFO that holds a whole one. A packet is left out whole while
+        `discard` is high; so is one that does not fit while `hurried` is, and `dropped` pulses.
+    announce, status, label, span
         The last result, which has changed in the clock that `announce` pulses.
     score_index, score
         Reads the last result's scores, with the latency of a `Ram`.
@@ -46,16 +50,21 @@ class Packer(wiring.Component):
 
     def __init__(self, interface: Interface) -> None:
         self._scores, self._tail = interface.scores, interface.tail
+        self._longest = len(interface.packet_names) + 2
         super().__init__(
             {
                 **result_streams(interface),
+                "event": In(EVENT),
                 "mixed": In(1),
                 "taken": Out(1),
                 "discard": In(1),
+                "hurried": In(1),
+                "dropped": Out(1),
                 "o": Out(stream.Signature(WORD)),
                 "announce": Out(1),
                 "status": Out(len(interface.flags)),
                 "label": Out(32, init=NULL_LABEL),
+                "span": Out(data.ArrayLayout(32, 2)),
                 "score_index": In(ceil_log2(max(interface.scores, 2))),
                 "score": Out(32),
             }
@@ -67,15 +76,27 @@ class Packer(wiring.Component):
         index = Signal.like(self.score_index)
         tail_left = Signal(range(self._tail + 1))
         dropping, bank, copying = Signal(), Signal(), Signal()
-        m.d.sync += self.announce.eq(0)
-        with m.If(self.o.ready):
-            m.d.sync += self.o.valid.eq(0)
-        room = self.o.ready | ~self.o.valid
+        event = Signal(EVENT, reset_less=True)
+        m.d.sync += [self.announce.eq(0), self.dropped.eq(0)]
+
+        m.submodules.packets = packets = Fifo(WORD, self._longest)
+        wiring.connect(m, packets.o, wiring.flipped(self.o))
+        out, fits, queued = packets.i, Signal(), Signal(range(packets.depth + 3))
+        m.d.sync += queued.eq(queued + (out.valid & out.ready) - (self.o.valid & self.o.ready))
+        m.d.sync += fits.eq(~out.valid & (queued <= packets.depth - self._longest))
+        with m.If(out.ready):
+            m.d.sync += out.valid.eq(0)
+        room = out.ready | ~out.valid | dropping
 
         def send(word: Value, then: str, last: Value | bool = False) -> None:
-            m.d.sync += [self.o.p.data.eq(word), self.o.p.last.eq(last)]
-            m.d.sync += self.o.valid.eq(~dropping)
+            with m.If(~dropping):
+                m.d.sync += [out.p.data.eq(word), out.p.last.eq(last), out.valid.eq(1)]
             m.next = then
+
+        def finish() -> None:
+            m.next = "WAIT"
+            with m.If(event.live):
+                m.next = "START"
 
         if self._scores:
             score, last_score = self.result.p.scores[index], index == self._scores - 1
@@ -96,11 +117,15 @@ class Packer(wiring.Component):
                     m.next = "TAKE"
             with m.State("TAKE"):
                 m.d.comb += [self.faults.ready.eq(1), self.taken.eq(1)]
-                m.d.sync += [status.eq(Cat(self.mixed, self.faults.p)), dropping.eq(self.discard)]
-                m.d.sync += tail_left.eq(self._tail)
+                m.d.sync += status.eq(Cat(self.mixed | self.event.weights, self.faults.p))
+                m.d.sync += [event.eq(self.event), tail_left.eq(self._tail)]
                 m.next = "COPY" if self._scores else "ANNOUNCE"
             with m.State("ANNOUNCE"):
                 m.d.sync += [self.announce.eq(1), self.status.eq(status), bank.eq(~bank)]
+                m.d.sync += dropping.eq(self.discard | self.hurried & ~fits)
+                m.d.sync += self.dropped.eq(~self.discard & self.hurried & ~fits)
+                with m.If(event.live):
+                    m.d.sync += self.span.eq(Cat(event.start, event.end))
                 if self._scores:
                     result = self.result.p
                     m.d.sync += self.label.eq(Mux(result.null, NULL_LABEL, result.label))
@@ -116,19 +141,26 @@ class Packer(wiring.Component):
                 with m.State("LABEL"), m.If(room):
                     send(self.label, then="SCORES")
                 with m.State("SCORES"), m.If(room):
-                    send(score, then="SCORES", last=last_score & (self._tail == 0))
+                    send(score, then="SCORES", last=last_score & ~event.live & (self._tail == 0))
                     m.d.sync += next_score
                     with m.If(last_score):
                         m.next = "RELEASE"
                 with m.State("RELEASE"):
                     m.d.comb += self.result.ready.eq(1)
-                    m.next = "TAIL" if self._tail else "WAIT"
+                    if self._tail:
+                        m.next = "TAIL"
+                    else:
+                        finish()
             if self._tail:
                 with m.State("TAIL"):
                     m.d.comb += self.tail.ready.eq(room)
                     with m.If(room & self.tail.valid):
-                        send(self.tail.payload, then="TAIL", last=tail_left == 1)
+                        send(self.tail.payload, then="TAIL", last=(tail_left == 1) & ~event.live)
                         m.d.sync += tail_left.eq(tail_left - 1)
                         with m.If(tail_left == 1):
-                            m.next = "WAIT"
+                            finish()
+            with m.State("START"), m.If(room):
+                send(self.span[0], then="END")
+            with m.State("END"), m.If(room):
+                send(self.span[1], then="WAIT", last=True)
         return m

@@ -16,7 +16,7 @@ CONTROL_BITS = {
 }
 IRQ_BITS = {
     "class": "A result with no flag had a label in CLASS_MASK",
-    "error": "A result was flagged",
+    "error": "A result was flagged, or a beat was lost",
     "result": "Any result",
 }
 
@@ -36,6 +36,7 @@ class Setting:
     step: int = 1
 
 
+LIVE = Setting("live", "1 for an endless stream that cannot be stalled", 0, 1, 0)
 MEMORY_BASE = Setting(
     "memory_base", "Byte address of the memory image on m_axi", 0, 2**32 - 4096, 0, step=4096
 )
@@ -79,6 +80,8 @@ def _registers(
     yield Register("irq_enable", 0x14, "read, write", "Events that raise irq", 0b011, bits=IRQ_BITS)
     yield Register("results", 0x20, "read", "Results since reset, modulo 2^32")
     yield Register("last_status", 0x24, "read", "The last result's status word", bits=flags)
+    yield Register("last_start", 0x2C, "read", "The last live result's first frame")
+    yield Register("last_end", 0x30, "read", "The frame after the last live result's last")
     for index, setting in enumerate(settings):
         meaning = f"{setting.meaning}; {setting.low} to {setting.high}"
         meaning += f" in steps of {setting.step}" if setting.step > 1 else ""
@@ -88,6 +91,10 @@ def _registers(
     for index, flag in enumerate(flags):
         meaning = f"Results with the flag '{flag}', {most}"
         yield Register(f"errors_{flag}", 0x84 + 4 * index, "read, write to clear", meaning)
+    meaning = f"Live results dropped because m_axis was not read, {most}"
+    yield Register("dropped", 0xC0, "read, write to clear", meaning)
+    meaning = f"Live beats that came too fast and were lost, {most}"
+    yield Register("lost_beats", 0xC4, "read, write to clear", meaning)
     if classes:
         meaning = "The last result's label, or all ones for none"
         yield Register("last_label", 0x28, "read", meaning, NULL_LABEL)
