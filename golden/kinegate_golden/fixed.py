@@ -15,7 +15,8 @@ def limits(bits: int, signed: bool = False) -> tuple[int, int]:
 
 
 def saturate(values: Ints, bits: int, signed: bool = False) -> Ints:
-    return np.clip(values, *limits(bits, signed))
+    low, high = limits(bits, signed)
+    return np.minimum(np.maximum(values, low), high)  # np.clip is slow to start on integers
 
 
 def round_shift(values: Ints, shift: int) -> Ints:

@@ -1,11 +1,15 @@
 """Stimulus for the descriptor's benches: clips, and golden values in the hardware's order."""
 
+from dataclasses import replace
+
 import av
 import numpy as np
 
-from kinegate_golden.hog3d import cell, gradient, projection
+from kinegate_golden.hog3d import cell, gate, gradient, projection, search
 from kinegate_golden.hog3d.config import VideoConfig
+from kinegate_golden.hog3d.descriptor import describe
 from kinegate_golden.hog3d.formats import formats
+from kinegate_hdl import cores
 from kinegate_hdl.hog3d.schedule import schedule
 
 
@@ -41,7 +45,7 @@ def join(parts):
     """Concatenates beats, field by field."""
     if isinstance(parts[0], dict):
         return {name: join([part[name] for part in parts]) for name in parts[0]}
-    return np.concatenate(parts)
+    return np.ma.concatenate(parts)
 
 
 def select(beats, rows):
@@ -50,9 +54,11 @@ def select(beats, rows):
     return beats[rows]
 
 
-def pixel_beats(config, clip):
-    padding = -config.width % config.pixels_per_beat
-    padded = np.pad(clip, ((0, 0), (0, 0), (0, padding)), constant_values=77)
+def pixel_beats(config, clip, padding=77):
+    padded = np.ma.array(
+        np.pad(clip, ((0, 0), (0, 0), (0, -config.width % config.pixels_per_beat)))
+    )
+    padded[..., config.width :] = padding
     beats = padded.reshape(-1, config.pixels_per_beat)
     frame = np.repeat(np.arange(len(clip)), len(beats) // len(clip))
     return {"pixels": beats, "final": frame == len(clip) - 1}
@@ -110,3 +116,15 @@ class Scan:
 
     def cells(self):
         return self._by_cell(self._cells)
+
+
+def tiny_model(seed=0, **settings):
+    """A whole core that Icarus can run. Its words are descriptors, so that several get used."""
+    shape = {"width": 24, "height": 16, "bits": 4, "words": 6, "classes": 3, "gate": True}
+    speed = {"pixels_per_beat": 4, "lanes": 40, "layers": 6, "histogram": "ram"}
+    config = small(seed=seed, **shape | speed | settings)
+    model = cores.untrained(config)
+    values = describe(config, corner_clip(config, 1 + 8 * (config.words + 1), seed + 9)).values
+    words = search.fit(config, values[: config.words].astype(int), values)
+    thresholds = {"gate": gate.thresholds(config)} if config.gate else {}
+    return replace(model, weights={**model.weights, **words, **thresholds})

@@ -27,6 +27,8 @@ class Assembly(wiring.Component):
     o
         For each cell with `place.box` set, its box: 64 cells in the order t, y, x, one a clock.
         After a clip's last box, one beat with `end` set.
+    live
+        While high, every layer of boxes is followed by an `end`.
     """
 
     _read_latency = 2 + Ram.latency
@@ -40,6 +42,7 @@ class Assembly(wiring.Component):
             {
                 "i": In(stream.Signature(streams.cell(config))),
                 "o": Out(stream.Signature(streams.descriptor(config))),
+                "live": In(1),
             }
         )
 
@@ -112,7 +115,7 @@ class Assembly(wiring.Component):
         block = (job.block - lookup(backs, Cat(x[1], y[1], job.size)))[: len(job.block)]
         cell = pipe.register("cell", cell_address(block, y[0], x[0]))
         start = pipe.register("start", self._start(oldest + t))
-        valid = step & (reading | job.final)
+        valid = step & (reading | job.final | self.live)
         m.d.comb += [
             ring.read_address.eq(pipe.register("read_address", start + cell)),
             output.i.valid.eq(delay_flag(m, "read", valid, self._read_latency)),

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 class Raster(wiring.Component):
     """`beat` and `line` move on in each clock with `step` high, and wrap at the end.
 
-    Every output is a register. Both sizes are at least 2.
+    `restart` returns them to the start. Every output is a register.
     """
 
     def __init__(self, beats: int, lines: int) -> None:
@@ -16,12 +16,13 @@ class Raster(wiring.Component):
         super().__init__(
             {
                 "step": In(1),
-                "beat": Out(range(beats)),
-                "line": Out(range(lines)),
+                "restart": In(1),
+                "beat": Out(range(max(beats, 2))),
+                "line": Out(range(max(lines, 2))),
                 "first_beat": Out(1, init=1),
                 "first_line": Out(1, init=1),
-                "last_beat": Out(1),
-                "last_line": Out(1),
+                "last_beat": Out(1, init=beats == 1),
+                "last_line": Out(1, init=lines == 1),
             }
         )
 
@@ -34,5 +35,7 @@ class Raster(wiring.Component):
             with m.If(step):
                 m.d.sync += [count.eq(count + 1), first.eq(last), last.eq(count == length - 2)]
                 with m.If(last):
-                    m.d.sync += count.eq(0)
+                    m.d.sync += [count.eq(0), last.eq(length == 1)]
+            with m.If(self.restart):
+                m.d.sync += [signal.eq(signal.init) for signal in (count, first, last)]
         return m

@@ -14,6 +14,17 @@ def pixels(config: VideoConfig) -> data.StructLayout:
     return data.StructLayout({"pixels": data.ArrayLayout(8, config.pixels_per_beat), "final": 1})
 
 
+def port_pixels(config: VideoConfig) -> data.StructLayout:
+    """The same before the front unit, which takes one pixel a beat."""
+    step = 1 if config.camera_width else config.pixels_per_beat
+    return data.StructLayout({"pixels": data.ArrayLayout(8, step), "final": 1})
+
+
+def port_beats(config: VideoConfig) -> int:
+    """Beats in a line at the port."""
+    return config.camera_width or schedule(config).beats
+
+
 def gradient(side: int) -> data.StructLayout:
     """A sub-cell's Σdx, Σdy and Σdt, wide enough for boxes up to this side."""
     space, time = gradient_bits(side)
