@@ -50,10 +50,10 @@ def scan(root: Path) -> Dataset:
         for path in paths
         if path.parent in (root, root / "dsp") and (match := _SOLI_NAME.fullmatch(path.name))
     }
-    if not named or any(path.parent not in (root, root / "dsp") for path in paths):
+    if 2 * len(named) <= len(paths):
         return class_folders(root, radar.SUFFIXES)
-    if others := [path.name for path in paths if path not in named]:
-        log.warning("Left out, as they are not named as Soli's files are: %s.", ", ".join(others))
+    if others := [path for path in paths if path not in named]:
+        log.warning("Left out %d files that are not Soli's, such as %s.", len(others), others[0])
     return _soli(root, named)
 
 

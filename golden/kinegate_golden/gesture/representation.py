@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from ..fixed import Ints
 from ..progress import track
-from .config import KERNEL
+from .config import KERNEL, GestureConfig
 from .network import Network
 from .points import Points
 
@@ -21,16 +21,21 @@ PENALTY = 1e-4
 CYCLES = 200
 _SPREAD = 1e-4  # of the random encoders
 _POSITIONS = 1 << 23  # that the convolution is fitted to: 8,192 of Soli's frames
-_BLOCK = 1 << 17  # positions transformed at a time
+_BLOCK = 1 << 16  # positions transformed at a time
 _POINTS = 1 << 14  # that go through the fully connected layer at a time
 
 
 @torch.no_grad()
 def pretrain(network: Network, points: Points, rng: np.random.Generator) -> None:
     """Set the convolution, then the fully connected layer on top of it."""
-    filters = _fit_convolution(network, points, rng)
+    config = network.config
+    frames = rng.permutation(len(points.counts))[: _POSITIONS // (config.height * config.width)]
+    shape = (config.filters, config.channels, KERNEL, KERNEL)
+    encoder = network.convolution.new_empty(shape).normal_(std=_SPREAD)
+    filters = convolution_decoder(config, encoder, _loose(points, frames))
+    # The decoder is as large as its encoder is small. Fine-tuning needs weights of the usual size.
     network.convolution.copy_(filters * network.convolution.std() / filters.std().clamp_min(1e-30))
-    network.dense.copy_(_fit_dense(network, points))
+    network.dense.copy_(dense_decoder(network, _SPREAD * torch.randn_like(network.dense), points))
 
 
 @torch.no_grad()
@@ -62,21 +67,22 @@ def gauss_seidel(matrix: Tensor, target: Tensor, cycles: int) -> Tensor:
     return solution
 
 
-def _fit_convolution(network: Network, points: Points, rng: np.random.Generator) -> Tensor:
-    """One small system for each spatial frequency, with a contractive penalty."""
-    config = network.config
-    size, area = (config.height, config.width), config.height * config.width
-    chosen = rng.permutation(len(points.counts))[: _POSITIONS // area]
-    encoder = _SPREAD * torch.randn(config.filters, config.channels, KERNEL, KERNEL)
-    encoder = encoder.to(network.centres.device)
+def convolution_decoder(config: GestureConfig, encoder: Tensor, points: Points) -> Tensor:
+    """(taps × channels, filters), from one small system for each spatial frequency.
+
+    The penalty is contractive: it is on what the decoder makes of noise through the encoder.
+    """
+    size, count = (config.height, config.width), len(points.counts)
+    blocks = np.array_split(np.arange(count), -(-count * size[0] * size[1] // _BLOCK))
 
     def spectra(images: Tensor) -> Tensor:
         """(frequencies, frames, channels). The images are real, so half the frequencies do."""
         return torch.fft.rfft2(images).permute(2, 3, 0, 1).flatten(0, 1).to(torch.complex128)
 
     gram = cross = torch.zeros(())
-    for frames in track(np.array_split(chosen, -(-len(chosen) * area // _BLOCK)), "Convolution"):
-        images = network.tensor(_loose(points, frames).dense(config)).permute(0, 3, 1, 2)
+    for frames in track(blocks, "Convolution"):
+        images = torch.from_numpy(_loose(points, frames).dense(config))
+        images = images.to(encoder.device).permute(0, 3, 1, 2)
         responses = functional.conv2d(images, encoder, padding="same")
         noise = functional.conv2d(torch.randn_like(images), encoder, padding="same")
         codes, slopes = spectra(responses.relu()), spectra(noise * (responses > 0))
@@ -85,14 +91,16 @@ def _fit_convolution(network: Network, points: Points, rng: np.random.Generator)
 
     solution = gauss_seidel(gram, cross, CYCLES).unflatten(0, (config.height, -1))
     decoder = torch.fft.irfft2(solution, s=size, dim=(0, 1))
+    # The decoder convolves. Its transpose, the new encoder, correlates with the same taps.
     offsets = np.arange(KERNEL) - KERNEL // 2
     taps = decoder[offsets % config.height][:, offsets % config.width]
     return taps.mT.flatten(0, 2).float()
 
 
-def _fit_dense(network: Network, points: Points) -> Tensor:
+@torch.no_grad()
+def dense_decoder(network: Network, encoder: Tensor, points: Points) -> Tensor:
     """Ridge regression from random codes H back to the activations Z: `ZᵀH·(HᵀH + λ)⁻¹`."""
-    encoder = (_SPREAD * torch.randn_like(network.dense)).requires_grad_()
+    encoder = encoder.detach().requires_grad_()
     gram = torch.zeros(())
     for part in _parts(points, "Fully connected layer"):
         with torch.enable_grad():
