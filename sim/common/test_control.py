@@ -1,85 +1,18 @@
-"""`Control`, inside the smallest core that can use all of it."""
+"""`Control`, through the ports of a core that only echoes."""
 
-import numpy as np
 import pytest
-from amaranth import Mux, Signal, signed
+from amaranth import Signal
 from cocotb.triggers import ClockCycles
 
 from kinegate_golden.config import Config
-from kinegate_golden.model import Result
 from kinegate_hdl.common.core import Core
-from kinegate_hdl.common.interface import Beats, Interface
-from kinegate_hdl.common.registers import IDENTITY, NULL_LABEL, WEIGHTS, Setting
+from kinegate_hdl.common.registers import IDENTITY, NULL_LABEL, WEIGHTS
 from kinegate_hdl.common.weights import WeightSpace
 from kinegate_hdl.paths import combinational_paths
 from kinegate_hdl.verilog import convert
 from kinegate_sim.ports import CorePorts
 
-CLASSES, TAIL, NULL, BAD = 35, 3, 100, 101
-OLD, NEW = np.arange(CLASSES) * 3 - 50, 60 - np.arange(CLASSES) * 2
-
-
-class EchoInterface(Interface):
-    data_bits = 8
-    faults = {"overrun": "", "bad": ""}  # noqa: RUF012
-    settings = (Setting("frames", "", 17, 1000, 97),)
-
-    def __init__(self, scores=CLASSES, tail=TAIL):
-        super().__init__(Config(core="echo"))
-        self.scores, self.tail = scores, tail
-
-    def beats(self, x):
-        return Beats(np.array([[x]], np.uint8), np.ones(1, bool), np.ones(1, bool))
-
-    def example(self, rng):
-        return 0
-
-
-class Echo(Core):
-    """Each beat is an input and its own label. The scores are it plus the weights."""
-
-    def __init__(self, interface, biases=OLD):
-        space = WeightSpace()
-        units = {
-            "rows": space.memory("rows", np.zeros((3, 1), int), 8),
-            "biases": space.register("biases", biases, signed(8)),
-        }
-        super().__init__(interface, space, units)
-
-    def wire(self, m):
-        c, held, flags_owed = self.control, Signal(8), Signal()
-        overrun = Signal()
-        result_owed, tail_owed = Signal(), Signal(range(TAIL + 1))
-        m.d.comb += [
-            self.input.ready.eq(~flags_owed & ~result_owed & (tail_owed == 0)),
-            c.started.eq(self.input.valid & self.input.ready),
-            c.faults.valid.eq(flags_owed),
-            c.faults.p.bad.eq(held == BAD),
-        ]
-        m.d.sync += flags_owed.eq(c.started | flags_owed & ~c.faults.ready)
-        with m.If(c.started):
-            m.d.sync += [held.eq(self.input.p.data), overrun.eq(self.input.p.lost)]
-            m.d.sync += c.event.live.eq(self.input.p.settings.live)
-        m.d.comb += [
-            c.event.start.eq(held),
-            c.event.end.eq(held + 1),
-            c.faults.p.overrun.eq(overrun),
-        ]
-        if self.interface.scores:
-            m.d.sync += result_owed.eq(c.started | result_owed & ~c.result.ready)
-            m.d.comb += [c.result.valid.eq(result_owed), c.result.p.null.eq(held == NULL)]
-            m.d.comb += c.result.p.label.eq(held % 64)
-            for score, bias in zip(c.result.p.scores, self.units["biases"].data, strict=True):
-                m.d.comb += score.eq(held + bias)
-        if self.interface.tail:
-            m.d.sync += tail_owed.eq(
-                Mux(c.started, TAIL, tail_owed - (c.tail.valid & c.tail.ready))
-            )
-            m.d.comb += [c.tail.valid.eq(tail_owed != 0), c.tail.payload.eq(held * tail_owed)]
-
-
-def echo(x, biases=OLD):
-    return Result(None if x == NULL else x, x + biases, x * np.arange(TAIL, 0, -1))
+from .echo import BAD, CLASSES, NEW, NULL, OLD, TAIL, Echo, EchoInterface, echo
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +65,7 @@ def test_registers_answer_every_access(host):
                 assert await ports.read(name, index) == register.reset, name
             await ports.write(name, register.reset, refused=not register.writable)
         assert await ports.read("identity") == IDENTITY
-        assert await ports.read("fingerprint") == Config(core="echo").fingerprint()
+        assert await ports.read("fingerprint") == Config(core="echo", classes=CLASSES).fingerprint()
 
         for frames, refused in [(17, 0), (1000, 0), (16, 1), (1001, 1), (2**31 + 97, 1)]:
             await ports.write("frames", frames, refused=refused)

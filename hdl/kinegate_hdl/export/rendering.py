@@ -1,6 +1,7 @@
 """Fills in the templates, and keeps a user's words from being read as anything but text."""
 
 import re
+from decimal import ROUND_DOWN, Context
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -28,6 +29,7 @@ _templates = Environment(
 _templates.filters |= {
     "c_string": c_string,
     "markdown": markdown,
+    "rounded_down": lambda value: f"{Context(3, ROUND_DOWN).create_decimal(str(value)):f}",
     "hex": lambda value, digits=8: f"0x{value:0{digits}X}",
 }
 

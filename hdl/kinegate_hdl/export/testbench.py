@@ -9,8 +9,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..common.interface import Interface
-from ..common.registers import MEMORY_BASE, WEIGHTS
+from kinegate_golden.errors import unknown
+
+from ..common.interface import Beats, Interface
+from ..common.registers import LIVE, MEMORY_BASE, WEIGHTS
 from ..verilog import Verilog
 from .rendering import render
 
@@ -36,29 +38,58 @@ def script(
 ) -> Iterator[str]:
     """The steps that load `image` and send the inputs back to back. Their beats go to `beats`."""
     registers = interface.register_map
-    for name in ("identity", "fingerprint"):
-        yield _step("read", registers[name].address, registers[name].reset)
-    if interface.memory_bits:
-        yield _step("write", registers[MEMORY_BASE.name].address, _MEMORY_AT)
+    yield from _opening(interface)
     for address, word in [] if image is None else image.tolist():
         yield _step("write", WEIGHTS + 4 * address, word)
     count = 0
     for x in inputs:
         for name, value in interface.registers(x).items():
             yield _step("write", registers[name].address, value)
-        data, user, last = interface.beats(x)
-        records = np.empty((len(data), 1 + data.shape[1]), np.uint8)
-        records[:, 0] = user * np.uint8(_USER) | last * np.uint8(_LAST)
+        records = _records(interface.beats(x))
         records[0, 0] |= _FIRST
         records[-1, 0] |= _FINAL
-        records[:, 1:] = data[:, ::-1]  # $fread takes the most significant byte first
         beats.write(records.data)
         # Half way through, the core has latched its settings and the next input's can be written.
-        yield _step("send", len(data), len(data) // 2)
+        yield _step("send", len(records), len(records) // 2)
         count += 1
     yield _step("await", count, 0)
     yield _step("read", registers["results"].address, count)
     yield _step("finish", 0, 0)
+
+
+def live_script(interface: Interface, writes: Iterable[tuple[str, int, int]]) -> Iterator[str]:
+    """The steps that make `writes` (register, word, value), stream live and show the counters."""
+    registers = interface.register_map
+    yield from _opening(interface)
+    for name, word, value in [*writes, (LIVE.name, 0, 1)]:
+        if name not in registers:
+            raise unknown("register", name, registers)
+        yield _step("write", registers[name].address + 4 * word, value)
+    yield _step("stream", registers["irq_status"].address, 0xFFFF_FFFF)
+    for name, register in registers.items():
+        if name == "results" or register.access == "read, write to clear":
+            yield _step("show", register.address, 0)
+    yield _step("finish", 0, 0)
+
+
+def paced_records(beats: Beats, idle: np.ndarray) -> bytes:
+    """What "stream" reads: each beat after the number of idle clocks that come before it."""
+    return np.hstack([idle.astype(">u4")[:, None].view(np.uint8), _records(beats)]).tobytes()
+
+
+def _records(beats: Beats) -> np.ndarray:
+    records = np.empty((len(beats.data), 1 + beats.data.shape[1]), np.uint8)
+    records[:, 0] = beats.user * np.uint8(_USER) | beats.last * np.uint8(_LAST)
+    records[:, 1:] = beats.data[:, ::-1]  # $fread takes the most significant byte first
+    return records
+
+
+def _opening(interface: Interface) -> Iterator[str]:
+    registers = interface.register_map
+    for name in ("identity", "fingerprint"):
+        yield _step("read", registers[name].address, registers[name].reset)
+    if interface.memory_bits:
+        yield _step("write", registers[MEMORY_BASE.name].address, _MEMORY_AT)
 
 
 def _step(action: str, first: int, second: int) -> str:
