@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_path
+from platformdirs.unix import Unix
 
 from kinegate_golden.errors import KinegateError
 
@@ -38,7 +38,8 @@ _TOOLS = {
 def folder() -> Path:
     """Where `install` puts the tools: $KINEGATE_TOOLS, or the user's data folder."""
     chosen = os.environ.get("KINEGATE_TOOLS")
-    return Path(chosen).absolute() if chosen else user_data_path("kinegate") / "tools"
+    # The Unix layout on macOS too, whose own has a space in it.
+    return Path(chosen).absolute() if chosen else Unix("kinegate").user_data_path / "tools"
 
 
 def environment() -> dict[str, str]:
@@ -87,6 +88,11 @@ def install(progress: bool = False) -> list[Tool]:
         _look_up.cache_clear()
         tools = survey()
         if any(tool.path is None for tool in tools):
+            if " " in str(prefix):
+                raise KinegateError(
+                    f"Verilator cannot work from a path with a space, such as {prefix}. "
+                    "Set KINEGATE_TOOLS to another folder."
+                )
             # Installing removes what is not asked for, so ask again for what the folder holds.
             wanted = [t for t in tools if t.path is None or t.path.is_relative_to(prefix)]
             _fetch([f"{tool.name}>={tool.least}" for tool in wanted], prefix, progress)

@@ -3,6 +3,7 @@
 import os
 import pickle
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
@@ -142,7 +143,7 @@ class Simulator:
         sources = {"bench.v": _shell(verilog), "design.v": verilog.text}
         if self.name == "icarus":
             return build.icarus(sources, "bench", ["-DWAVES"] if self.waves else [])
-        libraries = cocotb_tools.config.libs_dir
+        libraries = shlex.quote(str(cocotb_tools.config.libs_dir))
         main = cocotb_tools.config.share_dir / "lib" / "verilator" / "verilator.cpp"
         link = f"-Wl,-rpath,{libraries} -L{libraries} -lcocotbvpi_verilator"
         options = ["--vpi", "-LDFLAGS", link, "-CFLAGS", "-DVL_VALUE_STRING_MAX_WORDS=4096"]

@@ -1,0 +1,50 @@
+"""An export replaces its own files and nobody else's."""
+
+from pathlib import Path
+
+import pytest
+
+from kinegate_golden.errors import KinegateError
+from kinegate_hdl.export.folder import write_export
+
+OLD = {"ip.v": b"old", "ip__a.mem": b"0", "ip.xdc": b"clock"}
+NEW = {"ip.v": b"new", "ip.xdc": b"clock"}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".sha256"}
+
+
+def test_only_the_earlier_exports_files_go(tmp_path):
+    mine = {"notes.txt": b"mine", "ip__mine.mem": b"mine"}
+    for name, content in mine.items():
+        (tmp_path / name).write_bytes(content)
+    write_export(tmp_path, "ip", OLD)
+    write_export(tmp_path, "ip", NEW)
+    assert contents(tmp_path) == NEW | mine
+
+
+@pytest.mark.parametrize("exported_before", [False, True])
+def test_a_users_file_or_edit_is_not_overwritten(tmp_path, exported_before):
+    if exported_before:
+        write_export(tmp_path, "ip", OLD)
+    (tmp_path / "ip.xdc").write_bytes(b"mine")
+    before = contents(tmp_path)
+    with pytest.raises(KinegateError, match=r"ip\.xdc is not as an earlier export left it"):
+        write_export(tmp_path, "ip", NEW)
+    assert contents(tmp_path) == before
+
+
+def test_a_full_disk_leaves_the_old_export(tmp_path, monkeypatch):
+    write_export(tmp_path, "ip", OLD)
+    write = Path.write_bytes
+
+    def fill(path, content):
+        write(path, content[:1])
+        if path.suffix == ".xdc":
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill)
+    with pytest.raises(KinegateError, match="No space left"):
+        write_export(tmp_path, "ip", NEW)
+    assert contents(tmp_path) == OLD

@@ -1,0 +1,53 @@
+"""What `convert` makes of a component, and the combinational paths through one."""
+
+from amaranth import Module, Signal, signed
+from amaranth.lib import stream, wiring
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from kinegate_hdl.paths import combinational_paths
+from kinegate_hdl.verilog import convert
+
+
+class Table(wiring.Component):
+    i: In(stream.Signature(2, always_ready=True))
+    nothing: In(0)
+    direct: Out(1)
+    stored: Out(6)
+    delayed: Out(1)
+
+    def __init__(self, rows):
+        self.rows = rows
+        super().__init__()
+
+    def elaborate(self, platform):
+        m = Module()
+        m.submodules.empty, m.submodules.inner = Module(), (inner := Module())
+        inner.submodules.rows = rows = Memory(
+            shape=signed(6), depth=4, init=self.rows, attrs={"no_rw_check": 1}
+        )
+        port, odd = rows.read_port(), Signal()
+        inner.d.comb += [port.addr.eq(self.i.payload), odd.eq(self.i.payload.xor())]
+        m.d.comb += [self.stored.eq(port.data), self.direct.eq(odd)]
+        m.d.sync += self.delayed.eq(self.i.valid)
+        return m
+
+
+def test_contents_stay_out_of_the_verilog():
+    one, other = convert(Table([1, -1]), "ip"), convert(Table([2, 3, 4]), "ip")
+    assert one.text == other.text
+    assert one.memories == {"ip__inner__rows.mem": "01\n3f\n00\n00\n"}
+    assert '$readmemh("ip__inner__rows.mem", rows)' in one.text
+    assert "no_rw_check" in one.text
+
+
+def test_names():
+    verilog = convert(Table([]), "ip")
+    ports = "aclk aresetn i_payload i_valid direct stored delayed"
+    assert [port.name for port in verilog.ports] == ports.split()
+    assert verilog.text.count("\nmodule ") == 2 and "module ip__inner(" in verilog.text
+    assert ".py" not in verilog.text
+
+
+def test_only_a_path_with_no_register_is_found():
+    assert combinational_paths(Table([])) == {("i_payload", "direct")}
