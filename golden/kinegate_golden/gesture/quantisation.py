@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..fixed import Floats, Ints, limits
 from ..model import Weights
-from . import gate, projection, reference, rescale, softmax
+from . import gate, live, projection, reference, rescale, softmax
 from .config import GestureConfig
 from .formats import Formats, Layer, Vector
 from .inference import score_step
@@ -46,6 +46,7 @@ def quantise(config: GestureConfig, floats: Weights, gestures: Sequence[Points])
 
     weights = {
         **floats,
+        **live.neutral(config),
         **layer(formats.convolution, 1 / limits(config.input_bits)[1], pooled_steps, 1),
         **layer(formats.dense, np.tile(pooled_steps, config.cells), feature_step, cell_power),
         **layer(formats.assignment, feature_step, softmax.LOGIT_STEP, _power(seen["features"])),
