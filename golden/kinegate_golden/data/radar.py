@@ -24,6 +24,7 @@ OVERLOAD = 2
 """Values saturate up to this many times the full scale. Past it the units must be wrong."""
 
 _MOST_VALUES = 1 << 28  # in one gesture
+_STREAMED_VALUES = 1 << 20
 _Channels = list[h5py.Dataset] | list[np.ndarray]
 
 
@@ -41,20 +42,43 @@ def values(path: Path, frames: int | None = None) -> np.ndarray:
             raise KinegateError(
                 f"{path} has more than {_MOST_VALUES:,} values. Cut it into single gestures."
             )
-        array = np.stack([channel[:length] for channel in channels], axis=-1)
-    least, greatest = array.min(initial=0), array.max(initial=0)
-    if not np.isfinite([least, greatest]).all():
-        raise KinegateError(f"{path} holds NaN or infinity. Radar values must be finite.")
-    if least < 0:
-        raise KinegateError(
-            f"{path} has values down to {least:.4g}. The core takes magnitudes, from zero up: "
-            "subtract the noise floor and clip at zero."
-        )
-    return array.reshape(length, *frame)
+        return _slice(path, channels, 0, length).reshape(length, *frame)
 
 
 def read(config: GestureConfig, path: Path, frames: int | None = None) -> Floats:
     """A file's gesture, or its first `frames`, in 0…1 and checked against the model's input."""
+    if (length := _length(config, path, frames)) > config.max_frames:
+        raise KinegateError(
+            f"{path} has {length:,} frames, and the core takes up to {config.max_frames:,}. "
+            "Cut it into single gestures, raise max_frames, or run it with --live."
+        )
+    recorded = values(path, length)
+    _check_peak(config, path, float(recorded.max()))
+    return _scaled(config, recorded)
+
+
+def stream(config: GestureConfig, path: Path, frames: int | None = None) -> Iterator[Floats]:
+    """The frames that `read` would give, of a file of any length, in flat memory."""
+    length, peak = _length(config, path, frames), 0.0
+    with _opened(path) as ((_, *frame), channels):
+        step = max(1, _STREAMED_VALUES // math.prod(frame))
+        for at in range(0, length, step):
+            recorded = _slice(path, channels, at, min(at + step, length)).reshape(-1, *frame)
+            peak = max(peak, float(recorded.max()))
+            # A stream may start quietly, so only its end can show that it is too weak.
+            if peak > config.full_scale or at + step >= length:
+                _check_peak(config, path, peak)
+            yield from _scaled(config, recorded)
+
+
+def encode(config: GestureConfig, recording: Floats) -> Ints:
+    """The port's integers: 0…1 times the greatest, to the nearest."""
+    greatest = limits(config.input_bits)[1]
+    return (recording * greatest + 0.5).astype(np.min_scalar_type(greatest))
+
+
+def _length(config: GestureConfig, path: Path, frames: int | None) -> int:
+    """How many frames to read, once they are seen to have the model's shape."""
     length, *frame = shape(path)
     expected = [config.height, config.width, config.channels]
     if frame != expected:
@@ -64,28 +88,38 @@ def read(config: GestureConfig, path: Path, frames: int | None = None) -> Floats
         )
     if not length:
         raise TooShort(f"{path} has 0 frames, and a gesture needs 1.")
-    if min(length, frames or length) > config.max_frames:
+    return min(length, frames or length)
+
+
+def _slice(path: Path, channels: _Channels, start: int, stop: int) -> np.ndarray:
+    array = np.stack([channel[start:stop] for channel in channels], axis=-1)
+    if array.dtype == np.float16:
+        array = array.astype(np.float32)
+    least, greatest = array.min(initial=0), array.max(initial=0)
+    if not np.isfinite([least, greatest]).all():
+        raise KinegateError(f"{path} holds NaN or infinity. Radar values must be finite.")
+    if least < 0:
         raise KinegateError(
-            f"{path} has {length:,} frames, and the core takes up to {config.max_frames:,}. "
-            "Cut it into single gestures, or raise max_frames."
+            f"{path} has values down to {least:.4g}. The core takes magnitudes, from zero up: "
+            "subtract the noise floor and clip at zero."
         )
-    recorded = values(path, frames)
-    peak = float(recorded.max())
+    return array
+
+
+def _check_peak(config: GestureConfig, path: Path, peak: float) -> None:
     half_step = config.full_scale / limits(config.input_bits)[1] / 2
     if peak > OVERLOAD * config.full_scale or 0 < peak < half_step:
         raise KinegateError(
             f"The values in {path} peak at {peak:.4g}, and the model takes 0 to "
             f"{config.full_scale:g} (full_scale). Give it the units that it was trained on."
         )
+
+
+def _scaled(config: GestureConfig, recorded: np.ndarray) -> Floats:
+    """Reuses `recorded` where it can."""
     scaled = recorded.astype(np.promote_types(recorded.dtype, np.float32), copy=False)
     scaled /= config.full_scale
     return np.minimum(scaled, 1, out=scaled).astype(np.float32, copy=False)
-
-
-def encode(config: GestureConfig, recording: Floats) -> Ints:
-    """The port's integers: 0…1 times the greatest, to the nearest."""
-    greatest = limits(config.input_bits)[1]
-    return (recording * greatest + 0.5).astype(np.min_scalar_type(greatest))
 
 
 @contextmanager

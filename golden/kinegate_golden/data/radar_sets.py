@@ -38,18 +38,26 @@ SOLI_SINGLE_USER = frozenset({0, 1, 4, 7, 13, 14})
 """The cross-session benchmark's. Session 13 is in both."""
 
 _SOLI_NAME = re.compile(r"(\d+)_(\d+)_\d+\.h5", re.IGNORECASE)
-_SOLI_SPLIT = "file_half.json"
+SOLI_SPLIT = "file_half.json"
 _LONGEST = 16_384
 
 
-def scan(root: Path) -> Dataset:
-    """Soli's `<gesture>_<session>_<instance>.h5`, in `root` or `root/dsp`; else class folders."""
+def scan(root: Path, *, single_user: bool = False) -> Dataset:
+    """Soli's `<gesture>_<session>_<instance>.h5`, in `root` or `root/dsp`; else class folders.
+
+    `single_user` picks the cross-session benchmark out of Soli's full download.
+    """
     paths = recordings(root, radar.SUFFIXES)
     named = {
         path: (int(match[1]), int(match[2]))
         for path in paths
         if path.parent in (root, root / "dsp") and (match := _SOLI_NAME.fullmatch(path.name))
     }
+    if single_user:
+        named = {p: (g, s) for p, (g, s) in named.items() if s in SOLI_SINGLE_USER}
+        if len({session for _, session in named.values()}) < 2:
+            raise KinegateError(f"{root} lacks Soli's single-user sessions: 0, 1, 4, 7, 13 and 14.")
+        return _soli(root, {p: (g, s) for p, (g, s) in named.items() if g < len(SOLI_CLASSES)})
     if 2 * len(named) <= len(paths):
         return class_folders(root, radar.SUFFIXES)
     if others := [path for path in paths if path not in named]:
@@ -85,9 +93,9 @@ def _soli(root: Path, named: dict[Path, tuple[int, int]]) -> Dataset:
         )
     split = _soli_split(root) if across_people else None
     if split and (unlisted := [path.name for path in kept if path.stem not in split]):
-        raise KinegateError(f"{_SOLI_SPLIT} puts {unlisted[0]} in neither half of Soli.")
+        raise KinegateError(f"{SOLI_SPLIT} puts {unlisted[0]} in neither half of Soli.")
     if split and len(split) > len(kept):
-        log.warning("Only %d of the %d files in %s are here.", len(kept), len(split), _SOLI_SPLIT)
+        log.warning("Only %d of the %d files in %s are here.", len(kept), len(split), SOLI_SPLIT)
     gestures = sorted({gesture for gesture, _ in kept.values()})
     if not gestures:
         raise KinegateError(f"{root} has none of Soli's gestures 0 to {len(SOLI_CLASSES) - 1}.")
@@ -102,7 +110,7 @@ def _soli(root: Path, named: dict[Path, tuple[int, int]]) -> Dataset:
 def _soli_split(root: Path) -> dict[str, bool] | None:
     """For each file's stem, whether the authors evaluate on it."""
     folders = (root, root.resolve().parent) if root.resolve().name == "dsp" else (root,)
-    path = next((f / _SOLI_SPLIT for f in folders if (f / _SOLI_SPLIT).exists()), None)
+    path = next((f / SOLI_SPLIT for f in folders if (f / SOLI_SPLIT).exists()), None)
     if path is None:
         return None
     try:

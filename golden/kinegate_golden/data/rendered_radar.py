@@ -15,6 +15,7 @@ _MOTIONS: dict[str, Callable[[Floats], Floats]] = {
     "wiggle": lambda progress: 0.12 * np.sin(6 * np.pi * progress),
 }
 CLASSES = tuple(_MOTIONS)
+_IDLE_DENSITY = 0.002  # a fifth of that of a Soli gesture
 _NOISE_FLOOR = 0.12  # taken off every value, as Soli does, which leaves most exactly zero
 
 
@@ -32,6 +33,14 @@ def render(
     echo = echo * rng.uniform(0.7, 1, channels)
     noise = rng.rayleigh(0.028, echo.shape)
     return np.clip(echo + noise - _NOISE_FLOOR, 0, 1).astype(np.float32)
+
+
+def idle(frames: int, like: Floats, rng: np.random.Generator) -> Floats:
+    """Nothing happening: sparse noise, of up to half the peak of the recording `like`."""
+    noise = np.zeros((frames, *like.shape[1:]), np.float32)
+    places = rng.integers(noise.size, size=rng.binomial(noise.size, _IDLE_DENSITY))
+    noise.ravel()[places] = rng.uniform(0, like.max() / 2, len(places))
+    return noise
 
 
 def write(root: Path, per_class: int, seed: int) -> None:

@@ -24,6 +24,9 @@ class GestureConfig(Config):
     full_scale: Annotated[float, Role.TRAINING] = Field(
         1.0, gt=0, description="The recorded value that becomes the port's greatest integer"
     )
+    frame_rate: Annotated[float, Role.TRAINING] = Field(
+        40.0, gt=0, description="Frames a second, for the times of live events"
+    )
     clutter: bool = Field(
         False, description="Take static clutter and the noise floor out of the input first"
     )

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
 from ..fixed import Floats, Ints
 from .config import GestureConfig
+
+T = TypeVar("T")
+_SAMPLE = 128
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,11 @@ class Points:
         """Each point's frame."""
         return ragged(self.counts)[0]
 
+    @property
+    def energy(self) -> Floats:
+        """The sum of each frame's values."""
+        return np.bincount(self.frame, self.values.sum(axis=1), len(self.counts)).astype(float)
+
     def dense(self, config: GestureConfig) -> Floats:
         shape = (len(self.counts), config.height, config.width, config.channels)
         frames = np.zeros(shape, np.float32)
@@ -57,6 +65,11 @@ class Points:
         owner, place = ragged(counts)
         at = starts(self.counts)[frames][owner] + place
         return Points(lengths, counts, self.row[at], self.column[at], self.values.take(at, axis=0))
+
+
+def spread_out(gestures: Sequence[T]) -> Sequence[T]:
+    """Enough gestures to calibrate on, evenly spaced so that every class is among them."""
+    return gestures[:: -(-len(gestures) // _SAMPLE)]
 
 
 def starts(lengths: Ints) -> Ints:

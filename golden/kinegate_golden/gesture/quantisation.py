@@ -16,9 +16,8 @@ from .config import GestureConfig
 from .formats import Formats, Layer, Vector
 from .inference import score_step
 from .normalisation import BOOST_BITS
-from .points import Points
+from .points import Points, spread_out
 
-_GESTURES = 128
 _VALUES = 1 << 18  # that a step is tried on
 _CLIPS = 2.0 ** -np.arange(0, 4, 0.25)  # as parts of the largest value
 _HEADROOM = 1.25  # over the sample's largest activation, for the gestures outside it
@@ -27,7 +26,7 @@ _HEADROOM = 1.25  # over the sample's largest activation, for the gestures outsi
 def quantise(config: GestureConfig, floats: Weights, gestures: Sequence[Points]) -> Weights:
     """The core's tensors at `config.bits`, beside `floats`. `gestures` are training data."""
     formats = Formats(config)
-    sample = [g.dense(config) for g in gestures[:: -(-len(gestures) // _GESTURES)]]
+    sample = [g.dense(config) for g in spread_out(gestures)]
     seen = reference.stages(config, floats, sample)
     pooled, cell_power = _pooled(config, floats, sample)
 

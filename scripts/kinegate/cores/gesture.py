@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from importlib.util import find_spec
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,15 +12,15 @@ import numpy as np
 from kinegate_golden.data import radar, radar_sets, rendered_radar
 from kinegate_golden.data.dataset import Dataset, TooShort
 from kinegate_golden.errors import KinegateError
-from kinegate_golden.fixed import Ints
-from kinegate_golden.gesture import inference, reference
+from kinegate_golden.fixed import Floats, Ints, limits
+from kinegate_golden.gesture import calibration, classifier, clutter, inference, reference
 from kinegate_golden.gesture.config import GestureConfig
 from kinegate_golden.gesture.points import Points
 from kinegate_golden.gesture.quantisation import quantise
 from kinegate_golden.model import Model, Result, Weights
 from kinegate_golden.progress import track
 
-from . import Adapter
+from . import Adapter, Stream
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,9 +28,13 @@ if TYPE_CHECKING:
 log = logging.getLogger("kinegate")
 
 _BATCH = 32
+_GAP = 10, 100  # frames between the recordings that `eval --live` joins
+
+Example = Points | Ints
+"""Input to the front unit is dense, so it is kept as the port's integers instead of as points."""
 
 
-class GestureAdapter(Adapter[GestureConfig, Points]):
+class GestureAdapter(Adapter[GestureConfig, Example]):
     demo_model = "radar-demo"
 
     def scan(self, root: Path) -> Dataset:
@@ -43,40 +48,87 @@ class GestureAdapter(Adapter[GestureConfig, Points]):
             )
         return radar_sets.configure(config, dataset)
 
-    def examples(self, config: GestureConfig, paths: Sequence[Path]) -> dict[Path, Points]:
-        examples = {}
+    def examples(self, config: GestureConfig, paths: Sequence[Path]) -> dict[Path, Example]:
+        examples: dict[Path, Example] = {}
         for path in track(paths, "Reading gestures"):
             try:
-                examples[path] = Points.of(radar.read(config, path))
+                recording = radar.read(config, path)
             except TooShort as error:
                 log.warning("Left out: %s", error)
+                continue
+            examples[path] = (
+                radar.encode(config, recording) if config.clutter else Points.of(recording)
+            )
         return examples
 
     def train(
-        self, config: GestureConfig, examples: Sequence[Points], labels: Sequence[int]
+        self,
+        config: GestureConfig,
+        examples: Sequence[Example],
+        labels: Sequence[int],
+        background: int | None = None,
     ) -> Weights:
         from kinegate_golden.gesture import training
 
-        return quantise(config, training.train(config, examples, labels), examples)
+        raw = [each for each in examples if not isinstance(each, Points)]
+        front = calibration.front_unit(config, raw) if raw else {}
+        clips = [
+            each if isinstance(each, Points) else Points.of(_cleaned(config, front, each))
+            for each in examples
+        ]
+        threshold = calibration.threshold(clips, labels, background)
+        floats = training.train(config, *calibration.with_segments(clips, labels, threshold))
+        weights = {**quantise(config, floats, clips), **front}
+        gestures = [clip for clip, label in zip(clips, labels, strict=True) if label != background]
+        return {**weights, **calibration.live(config, weights, gestures, threshold, background)}
 
     def test(
-        self, model: Model[GestureConfig], examples: Sequence[Points]
+        self, model: Model[GestureConfig], examples: Sequence[Example]
     ) -> list[tuple[Result, Result]]:
         results: list[tuple[Result, Result]] = []
         for at in track(range(0, len(examples), _BATCH), "Testing"):
-            recordings = [each.dense(model.config) for each in examples[at : at + _BATCH]]
+            recordings = [
+                each.dense(model.config)
+                if isinstance(each, Points)
+                else _decoded(model.config, each)
+                for each in examples[at : at + _BATCH]
+            ]
             exact = [self.classify(model, recording) for recording in recordings]
-            results += zip(exact, reference.classify(model, recordings), strict=True)
+            results += zip(exact, _classify_float(model, recordings), strict=True)
         return results
 
     def read(self, config: GestureConfig, path: Path, frames: int | None = None) -> np.ndarray:
         return radar.read(config, path, frames)
 
+    def stream(self, config: GestureConfig, path: Path, frames: int | None = None) -> Stream:
+        """Idle frames follow the file's, so that a gesture at its very end is given too."""
+        idle = np.zeros((config.height, config.width, config.channels), np.float32)
+        ending = repeat(idle, calibration.LONGEST_QUIET)
+        return Stream(chain(radar.stream(config, path, frames), ending), config.frame_rate)
+
+    def rate(self, config: GestureConfig) -> float:
+        return config.frame_rate
+
+    def idle(
+        self,
+        config: GestureConfig,
+        before: np.ndarray | None,
+        after: np.ndarray | None,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        neighbour = before if after is None else after
+        assert neighbour is not None
+        least, most = _GAP if after is not None else (calibration.LONGEST_QUIET, _GAP[1])
+        frames = int(rng.integers(least, most, endpoint=True))
+        if config.clutter:  # a recording's first frame is its scene with no hand in it
+            return neighbour[:1].repeat(frames, axis=0)
+        return rendered_radar.idle(frames, neighbour, rng)
+
     def encode(self, model: Model[GestureConfig], recording: np.ndarray) -> Ints:
         return radar.encode(model.config, recording)
 
     def classify_float(self, model: Model[GestureConfig], recording: np.ndarray) -> Result:
-        return reference.classify(model, [recording])[0]
+        return _classify_float(model, [recording])[0]
 
     def stages(self, model: Model[GestureConfig], recording: np.ndarray) -> dict[str, np.ndarray]:
         return inference.stages(model, self.encode(model, recording))
@@ -90,6 +142,23 @@ class GestureAdapter(Adapter[GestureConfig, Points]):
 
     def render(self, root: Path, per_class: int, seed: int) -> None:
         rendered_radar.write(root, per_class, seed)
+
+
+def _classify_float(model: Model[GestureConfig], recordings: Sequence[Floats]) -> list[Result]:
+    """The front unit exists only in integers, so the float network takes its output too."""
+    config, weights = model.config, model.weights
+    if config.clutter:
+        recordings = [_cleaned(config, weights, radar.encode(config, r)) for r in recordings]
+    found = reference.classify(model, recordings)
+    return [Result(classifier.label(weights, result.scores), result.scores) for result in found]
+
+
+def _cleaned(config: GestureConfig, weights: Weights, frames: Ints) -> Floats:
+    return _decoded(config, np.array(list(clutter.remove(config, weights, frames))))
+
+
+def _decoded(config: GestureConfig, frames: Ints) -> Floats:
+    return frames.astype(np.float32) / limits(config.input_bits)[1]
 
 
 ADAPTER = GestureAdapter()
