@@ -14,24 +14,46 @@ from .config import VideoConfig
 
 WEIGHT_BITS = 9  # block RAMs come in multiples of 9 bits
 ROOT_FRACTION = 4  # √2, the worst case, is then 1.6% out
+NO_BACKGROUND = 255
 
 
 def tensors(config: VideoConfig) -> dict[str, Tensor]:
-    """A row for each pair of classes (0, 1), (0, 2) … (1, 2) …: the words' weights, then bias."""
+    """An SVM is a weight for each word, and then its bias.
+
+    `svm` has one for each pair of classes: (0, 1), (0, 2) … (1, 2) …. There is no label if
+    the SVM `presence` is negative, if the histogram counts fewer boxes than `least`, or if the
+    class `background` wins.
+    """
     if config.classifier == "none":
         return {}
-    return {"svm": Tensor((comb(config.classes, 2), config.words + 1), WEIGHT_BITS, signed=True)}
+    return {
+        "svm": Tensor((comb(config.classes, 2), config.words + 1), WEIGHT_BITS, signed=True),
+        "presence": Tensor((config.words + 1,), WEIGHT_BITS, signed=True),
+        "least": Tensor((1,), 12),
+        "background": Tensor((1,), 8),
+    }
 
 
-def from_float(slopes: Floats, biases: Floats) -> dict[str, Ints]:
-    """The tensors for SVMs that vote for a pair's first class if `slopes @ √(h/Σh) + biases > 0`.
+def rounded(slopes: Floats, biases: Floats) -> Ints:
+    """SVMs that decide by `slopes @ √(h/Σh) + biases`, in integers.
 
-    Only a decision's sign counts, so each pair is scaled to fill the format.
+    Only a decision's sign counts, so each SVM is scaled to fill the format.
     """
     rows = np.column_stack([slopes, biases])
     peak = np.abs(rows).max(axis=1, keepdims=True)
     scaled = rows / np.where(peak > 0, peak, 1) * limits(WEIGHT_BITS, signed=True)[1]
-    return {"svm": quantise(scaled, 0, WEIGHT_BITS, signed=True)}
+    return quantise(scaled, 0, WEIGHT_BITS, signed=True)
+
+
+def from_float(slopes: Floats, biases: Floats) -> dict[str, Ints]:
+    """All the tensors, from the pairs' SVMs. Every histogram but an empty one gets a label."""
+    svm = rounded(slopes, biases)
+    return {
+        "svm": svm,
+        "presence": np.zeros_like(svm[0]),
+        "least": np.array([1]),
+        "background": np.array([NO_BACKGROUND]),
+    }
 
 
 def vote(classes: int, decisions: Ints | Floats) -> Ints:
@@ -40,11 +62,22 @@ def vote(classes: int, decisions: Ints | Floats) -> Ints:
     return np.bincount(np.where(decisions > 0, first, second), minlength=classes)
 
 
+def roots(histogram: Ints) -> Ints:
+    """What the SVMs weigh: the roots of the counts, and of their total."""
+    counts = np.append(histogram, histogram.sum()).astype(np.int64)
+    return round_sqrt(counts << 2 * ROOT_FRACTION)
+
+
 def classify(config: VideoConfig, weights: Weights, histogram: Ints) -> Result:
     """The class with most votes, the lower on a tie. An empty histogram has no label or votes."""
     if not histogram.any():
         return Result(None, np.zeros(config.classes, np.int64), histogram)
-    counts = np.append(histogram, histogram.sum()).astype(np.int64)
-    roots = round_sqrt(counts << 2 * ROOT_FRACTION)
-    votes = vote(config.classes, weights["svm"] @ roots)
-    return Result(int(votes.argmax()), votes, histogram)
+    features = roots(histogram)
+    votes = vote(config.classes, weights["svm"] @ features)
+    winner = int(votes.argmax())
+    nothing = (
+        histogram.sum() < weights["least"][0]
+        or weights["presence"] @ features < 0
+        or winner == weights["background"][0]
+    )
+    return Result(None if nothing else winner, votes, histogram)

@@ -7,7 +7,7 @@ from ..model import Tensor, Weights
 from .config import DIMENSIONS, VideoConfig
 
 _BLOCK = 1024  # descriptors at a time, which keeps memory flat and their costs in cache
-_FLOAT64_BITS = 22  # the widest centred values whose 640 products sum exactly in float64
+_FLOAT32_BITS, _FLOAT64_BITS = 8, 22  # the widest centred values whose 640 products sum exactly
 
 
 def tensors(config: VideoConfig) -> dict[str, Tensor]:
@@ -26,6 +26,35 @@ def nearest(config: VideoConfig, weights: Weights, values: Ints) -> Ints:
 
 def exhaustive(values: Ints, words: Ints, bits: int) -> Ints:
     """The nearest of all the words to each row of `values`."""
+    if bits <= _FLOAT32_BITS:
+        return _exactly(values, words, bits)
+    found, doubtful = _roughly(values, words)
+    found[doubtful] = _exactly(values[doubtful], words, bits)
+    return found
+
+
+def _roughly(values: Ints, words: Ints) -> tuple[Ints, np.ndarray]:
+    """The nearest word in float32, and whether rounding could have put it ahead of another."""
+    middle = words.mean(axis=0).astype(np.int32)  # shorter vectors have smaller errors
+    centred = (words - middle).astype(np.float32)
+    halves = np.square(centred, dtype=np.float64).sum(axis=1) / 2
+    longest = np.sqrt(2 * halves.max())
+    found, doubtful = np.empty(len(values), np.int64), np.empty(len(values), bool)
+    for start in range(0, len(values), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        x = (values[block].astype(np.int32, copy=False) - middle).astype(np.float32)
+        scores = x @ centred.T
+        scores -= halves.astype(np.float32)
+        found[block] = scores.argmax(axis=1)
+        best = np.arange(len(x)), found[block]
+        lead, scores[best] = scores[best], -np.inf
+        # In any order of summing, x·c - ‖c‖²/2 is off by under (644‖x‖ + 3‖c‖)·‖c‖·2⁻²⁴.
+        error = (700 * np.sqrt(np.vecdot(x, x)) + 4 * longest) * longest * 2.0**-24
+        doubtful[block] = lead - scores.max(axis=1) <= 2 * error
+    return found, doubtful
+
+
+def _exactly(values: Ints, words: Ints, bits: int) -> Ints:
     # Moving both to mid-scale keeps the distances, and keeps 8-bit products exact in float32.
     middle = np.int32(1 << bits - 1)
     centred = words.astype(np.int32).T - middle

@@ -1,0 +1,73 @@
+"""The nearest word to each descriptor."""
+
+import numpy as np
+from amaranth import Module, Mux, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from kinegate_golden.hog3d.config import CELLS, VideoConfig
+from kinegate_golden.model import Weights
+
+from ..common.fifo import Fifo
+from ..common.weights import LOAD, WeightSpace
+from . import streams
+from .folding import search_clocks, stages
+from .histogram import word_layout
+from .scorer import Scorer, best_rows
+
+
+class Search(wiring.Component):
+    """The word with the least squared distance, the lower on a tie: a descriptor every `clocks`.
+
+    Ports
+    -----
+    i
+        A descriptor's 64 cells, a beat each. An `end` comes only between descriptors.
+    o
+        A word for each descriptor, and each `end` in its place among them.
+    load
+        The weight bus.
+    """
+
+    def __init__(self, config: VideoConfig, weights: Weights, space: WeightSpace) -> None:
+        self.clocks, exact = search_clocks(config), stages(config)[-1]
+        words = weights["words"].astype(np.int64)
+        norms = np.square(words).sum(axis=1, dtype=np.uint64).astype(object)
+        self._exact = Scorer(exact, words, -norms, space)
+        # Beyond the slots, one descriptor can be in the pipeline, which is shorter than a load.
+        self._most = exact.slots + 1
+        self.busy = self._exact.busy
+        super().__init__(
+            {
+                "i": In(stream.Signature(streams.descriptor(config))),
+                "o": Out(stream.Signature(word_layout(config))),
+                "load": In(LOAD),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m, beat, exact = Module(), self.i.payload, self._exact
+        found = best_rows(m, "exact", exact)
+        m.submodules.output = output = Fifo(self.o.payload.shape(), slack=self._most)
+        wiring.connect(m, output.o, wiring.flipped(self.o))
+
+        # An `end` waits for the words before it, and so needs no place in the datapath.
+        cells = Signal(range(self._most * CELLS + 1))
+        entered, ended, drained = Signal(), Signal(), Signal()
+        taken = self.i.valid & self.i.ready
+        m.d.sync += [
+            entered.eq(taken & ~beat.end),
+            ended.eq(taken & beat.end),
+            cells.eq(cells + (Mux(found.valid, -CELLS, 0) | entered)),
+            drained.eq((cells == 0) & ~entered & ~taken),
+        ]
+        m.d.comb += [
+            self.i.ready.eq(output.room & Mux(beat.end, drained, exact.i.ready)),
+            exact.load.eq(self.load),
+            exact.i.valid.eq(taken & ~beat.end),
+            exact.i.payload.eq(beat.cell),
+            output.i.valid.eq(found.valid | ended),
+            output.i.payload.word.eq(found.payload.index),
+            output.i.payload.end.eq(ended),
+        ]
+        return m

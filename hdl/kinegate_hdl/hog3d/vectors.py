@@ -1,0 +1,97 @@
+"""Gathers vectors that arrive a few values at a time, for a unit that reads them many at a time."""
+
+from math import gcd
+
+from amaranth import Module, Mux, Signal, Value
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ..common.ram import Ram
+
+
+def advanced(counter: Value, step: int, period: int) -> Value:
+    """A counter's next value, where `step` divides `period`."""
+    return Mux(counter == period - step, 0, counter + step)
+
+
+class Vectors(wiring.Component):
+    """A queue of `slots` vectors, whose oldest can be read any number of times.
+
+    A vector has `length` values. They come `beat` at a time and are read `width` at a time; both
+    divide `length`. Each beat takes `beat / gcd(beat, width)` clocks.
+
+    Ports
+    -----
+    i
+        The values, in order.
+    waiting, release
+        A whole vector is stored; and a pulse that drops it, after this clock's read.
+    chunk, columns
+        `columns` hold that part of the vector `latency` clocks later. `values` lists them singly.
+    """
+
+    latency = Ram.latency + 1
+
+    def __init__(self, bits: int, length: int, beat: int, width: int, slots: int) -> None:
+        self._piece, self._chunks, self._slots = gcd(beat, width), length // width, slots
+        column = data.ArrayLayout(bits, self._piece)
+        super().__init__(
+            {
+                "i": In(stream.Signature(data.ArrayLayout(bits, beat))),
+                "waiting": Out(1),
+                "release": In(1),
+                "chunk": In(range(max(self._chunks, 2))),
+                "columns": Out(column).array(width // self._piece),
+            }
+        )
+        self.values = [value for column in self.columns for value in column]
+
+    def elaborate(self, platform: object) -> Module:
+        m, chunks, depth = Module(), self._chunks, self._chunks * self._slots
+        piece, valid = self._pieces(m)
+        turn = Signal(len(self.columns), init=1)
+        row, oldest, address = (Signal(range(depth), name=n) for n in ("row", "oldest", "address"))
+        part = Signal.like(self.chunk)
+        with m.If(valid):
+            m.d.sync += turn.eq(turn.rotate_left(1))
+            with m.If(turn[-1]):
+                m.d.sync += [row.eq(advanced(row, 1, depth)), part.eq(advanced(part, 1, chunks))]
+        with m.If(self.release):
+            m.d.sync += oldest.eq(advanced(oldest, chunks, depth))
+        m.d.sync += address.eq(oldest + self.chunk)
+        for index, column in enumerate(self.columns):
+            m.submodules[f"column_{index}"] = ram = Ram(column.shape(), depth)
+            m.d.comb += [
+                ram.write.eq(valid & turn[index]),
+                ram.write_address.eq(row),
+                ram.write_data.eq(piece),
+                ram.read_address.eq(address),
+                column.eq(ram.read_data),
+            ]
+
+        complete = valid & turn[-1] & (part == chunks - 1)
+        m.d.comb += self.waiting.eq(self._level(m, "stored", complete)[0])
+        return m
+
+    def _pieces(self, m: Module) -> tuple[Value, Value]:
+        """Cuts each beat into what a column holds. Returns the piece, and whether there is one."""
+        pieces = len(self.i.payload) // self._piece
+        beats = self._chunks * len(self.columns) // pieces
+        held, left = Signal(len(self.i.payload.as_value()), reset_less=True), Signal(pieces)
+        beat, bits = Signal(range(max(beats, 2))), len(held) // pieces
+        taken, cutting = self.i.valid & self.i.ready, (left >> 1).any()
+        claimed = self._level(m, "claimed", taken & (beat == beats - 1))
+        m.d.comb += self.i.ready.eq(~claimed[-1] & ~cutting)
+        m.d.sync += [held.eq(Mux(cutting, held >> bits, self.i.payload)), left.eq(left >> 1)]
+        with m.If(taken):
+            m.d.sync += [left.eq(-1), beat.eq(advanced(beat, 1, beats))]
+        return held[:bits], left[0]
+
+    def _level(self, m: Module, name: str, added: Value) -> Signal:
+        """Vectors added and not yet released: a one for each, so that no end needs a comparison."""
+        level = Signal(self._slots, name=name)
+        with m.If(added & ~self.release):
+            m.d.sync += level.eq(level << 1 | 1)
+        with m.Elif(self.release & ~added):
+            m.d.sync += level.eq(level >> 1)
+        return level
