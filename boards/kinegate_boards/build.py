@@ -1,0 +1,85 @@
+"""From a model to a bitstream."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from shutil import copy
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from kinegate_golden.config import Config
+from kinegate_golden.errors import KinegateError, unknown
+from kinegate_golden.files import check_writable, write_whole
+from kinegate_golden.model import Model
+from kinegate_hdl import cores, tools
+from kinegate_hdl.verilog import convert
+
+from . import devices, programs, ulx3s
+from .parts import split
+from .pll import Pll
+from .report import Report, core_cuts, rows
+from .routing import route
+from .synthesis import synthesise
+
+_BOARDS = ("ulx3s",)
+
+
+@dataclass(frozen=True)
+class Build:
+    """The board's clock is `clock_mhz`; `report` has the rate that its routing would allow."""
+
+    bitstream: Path
+    clock_mhz: float
+    report: Report
+
+    def record(self) -> dict[str, Any]:
+        """What `build --json` prints."""
+        return {
+            "bitstream": str(self.bitstream),
+            "clock_mhz": self.clock_mhz,
+        } | self.report.record()
+
+
+def build(
+    subject: Model | Config,
+    folder: str | Path,
+    *,
+    board: str = "ulx3s",
+    clock_mhz: float = 75,
+    seed: int = 1,
+) -> Build:
+    """Write `<folder>/kinegate_<board>.bit`: the core behind the board's serial port.
+
+    A design that does not fit, or does not meet `clock_mhz`, is an error and gives no bitstream.
+    A configuration's core starts with random weights; the serial back end loads a model's.
+    """
+    if board not in _BOARDS:
+        raise unknown("board", board, _BOARDS)
+    pll, device = Pll(clock_mhz), devices.find(ulx3s.DEVICE)
+    if cores.interface(subject.config if isinstance(subject, Model) else subject).memory_bits:
+        raise KinegateError(
+            "This core reads its weights over AXI4, and the board has no such port."
+        )
+    tools.require("yosys")
+    bitstream = Path(folder, f"kinegate_{board}.bit")
+    check_writable(bitstream)
+
+    core = cores.build(subject if isinstance(subject, Model) else cores.untrained(subject))
+    parts = split(convert(ulx3s.Ulx3s(core, pll), "board"), core_cuts(core))
+    netlists = synthesise(parts, device.family)
+    areas = rows({name: netlist.area for name, netlist in netlists.items()})
+    if excess := sum(areas.values(), devices.Area()).excess(device.capacity):
+        raise KinegateError(f"The design does not fit the {device.name}: it needs {excess}.")
+
+    routed = route(netlists, device, ulx3s.pins(), seed)
+    if routed.fmax_mhz < clock_mhz:
+        slower = Pll.fastest_within(routed.fmax_mhz)
+        raise KinegateError(
+            f"The design routes at {routed.fmax_mhz} MHz, short of {clock_mhz:g}. "
+            f"Try another --seed{f', or --clock-mhz {slower:g}' if slower else ''}."
+        )
+    with TemporaryDirectory(prefix="kinegate-") as scratch:
+        configuration = Path(copy(routed.configuration, scratch))
+        programs.run(["yowasp-ecppack", "--compress", configuration.name, "bit"], Path(scratch))
+        write_whole(bitstream, Path(scratch, "bit").read_bytes())
+    report = Report(device, "synthesised", areas, core.interface.workloads(), routed)
+    return Build(bitstream, clock_mhz, report)

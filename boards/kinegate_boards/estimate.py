@@ -1,0 +1,174 @@
+"""Estimates area from Amaranth's own netlist of a design, with no synthesis.
+
+Memories and multipliers go to primitives by the rules that Yosys follows, so block RAM and DSPs
+are close. LUTs are a weighted count of the operators' bits, and only a guide.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from math import ceil
+
+from amaranth.hdl import _nir
+from amaranth.lib import wiring
+
+from kinegate_hdl.verilog import netlist
+
+from .devices import Area, Family, Ram
+
+# LUTs for a bit of each kind of operator, on an ECP5 and on a Xilinx part. They were fitted to
+# the synthesised units of the presets.
+_LUTS = {
+    "add": (1.0, 1.0),
+    "compare": (0.5, 0.5),
+    "gate": (0.3, 0.3),
+    "choose": (0.5, 0.5),
+    "assign": (0.5, 0.5),
+}
+_BYTE = 9
+_SHIFT_REGISTER = range(3, 33)  # the delays that Yosys puts in one Xilinx LUT
+
+
+def estimate_parts(top: wiring.Component, cuts: Sequence[str], family: Family) -> dict[str, Area]:
+    """The area of each submodule in `cuts`, less those inside it, as `parts.split` names them."""
+    design, _ = netlist(top, "top")
+    return {
+        name: _primitives(cells, family) + Area(lut=_luts(operator_bits(cells), family))
+        for name, cells in owned_cells(design, cuts).items()
+    }
+
+
+def owned_cells(design: _nir.Netlist, cuts: Sequence[str]) -> dict[str, dict[int, _nir.Cell]]:
+    paths = {("top", *cut.split(".")) for cut in cuts}
+    parts: dict[str, dict[int, _nir.Cell]] = {cut.rpartition(".")[2]: {} for cut in cuts}
+    for module in design.modules:
+        holders = [path for path in paths if module.name[: len(path)] == path]
+        if holders:
+            parts[max(holders, key=len)[-1]] |= {n: design.cells[n] for n in module.cells}
+    return {name: cells for name, cells in parts.items() if cells}
+
+
+def _luts(bits: Counter[str], family: Family) -> int:
+    return round(sum(_LUTS[kind][family.xilinx] * count for kind, count in bits.items()))
+
+
+def _varying(*values: Iterable[int]) -> int:
+    """How many different nets there are, constants aside."""
+    return len(set().union(*values) - {0, 1})
+
+
+def operator_bits(cells: dict[int, _nir.Cell]) -> Counter[str]:
+    bits: Counter[str] = Counter()
+    for cell in cells.values():
+        match cell:
+            case _nir.Operator(
+                operator="+" | "-" | "u<" | "u>" | "u<=" | "u>=" | "s<" | "s>" | "s<=" | "s>="
+            ):
+                bits["add"] += max(map(_varying, cell.inputs))
+            case _nir.Operator(operator="&" | "|" | "^"):
+                bits["gate"] += min(map(_varying, cell.inputs))
+            case _nir.Operator(operator="m"):
+                bits["choose"] += max(map(_varying, cell.inputs[1:]))
+            case _nir.Operator(operator="<<" | "u>>" | "s>>"):
+                bits["choose"] += _varying(cell.inputs[0]) * _varying(cell.inputs[1])
+            case _nir.Operator(operator="==" | "!=" | "b" | "r|" | "r&" | "r^"):
+                bits["compare"] += max(0, _varying(*cell.inputs) - 1)
+            case _nir.Matches():
+                bits["compare"] += max(0, _varying(cell.value) - 1)
+            case _nir.Part():
+                bits["choose"] += _varying(cell.value) or ceil(len(cell.value) / 16)
+            case _nir.AssignmentList():
+                # A register's enable and reset are free; each further source of a bit is not.
+                sources = sum(_varying(each.value) for each in cell.assignments)
+                bits["assign"] += max(0, sources - len(cell.default))
+    return bits
+
+
+def _primitives(cells: dict[int, _nir.Cell], family: Family) -> Area:
+    """Memories, multipliers and registers."""
+    written = {c.memory: c for c in cells.values() if isinstance(c, _nir.SyncWritePort)}
+    area = _registers(cells, family)
+    for index, cell in cells.items():
+        if isinstance(cell, _nir.Memory):
+            area += memory(cell.depth, cell.width, family, rom=index not in written)
+        elif isinstance(cell, _nir.Operator) and cell.operator == "*":
+            area += Area(dsp=_dsps(cell.inputs, family))
+    return area
+
+
+def memory(depth: int, width: int, family: Family, rom: bool = False) -> Area:
+    """The cheapest of registers, LUT RAM and block RAM, with the multiplexer between banks."""
+
+    def choices() -> Iterator[tuple[float, Area]]:
+        bits = depth * width
+        if rom:
+            yield bits / (64 if family.xilinx else 16), Area(lut=bits // 16, ff=width)
+        else:
+            yield bits, Area(lut=bits // 2, ff=bits + width)
+        for ram in family.rams:
+            if ram.area.bram or not rom:
+                yield _in_ram(depth, width, ram, family)
+
+    return min(choices(), key=lambda choice: choice[0])[1]
+
+
+def _in_ram(depth: int, width: int, ram: Ram, family: Family) -> tuple[float, Area]:
+    banks = ceil(depth / ram.depth)
+    if ram.area.bram and ram.width >= _BYTE:
+        # Bytes have their own write enables, so those of different banks can share a block.
+        count = ceil(banks * ceil(width / _BYTE) / (ram.width // _BYTE))
+    else:
+        count = banks * ceil(width / ram.width)
+    # Yosys charges a Xilinx LUT RAM for only the width that is used.
+    charged = banks * width / ram.width if family.xilinx and not ram.area.bram else count
+    choosers = (banks - 1) * width
+    cost = charged * ram.cost + (choosers + banks * (banks > 1)) / 2
+    fabric = Area(ceil(choosers * (0.4 if family.xilinx else 0.75)), 0 if ram.area.bram else width)
+    return cost, ram.area * count + fabric
+
+
+def _dsps(operands: Sequence[_nir.Value], family: Family) -> int:
+    """Amaranth extends both operands to the product's width, with zeros or with their signs."""
+    if any(operand.is_const and sum(operand) <= 1 for operand in operands):
+        return 0
+    signed = any(operand[-1] != 0 for operand in operands)
+    widths = []
+    for operand in operands:
+        used = (
+            max(place for place, net in enumerate(operand) if net != operand[-1] or place == 0) + 1
+        )
+        widths.append(used + signed)
+    if min(widths) < 2 or (family.xilinx and sum(widths) < 9):
+        return 0
+    count = 1
+    for width, most in zip(sorted(widths, reverse=True), family.dsp_bits, strict=True):
+        count *= 1 + max(
+            0, ceil((width + (family.xilinx and not signed) - most) / (18 - family.xilinx))
+        )
+    return count
+
+
+def _registers(cells: dict[int, _nir.Cell], family: Family) -> Area:
+    """A register for each different net that is stored, or a LUT for a plain chain of them."""
+    stored: dict[int, int] = {}
+    readers: defaultdict[int, set[int]] = defaultdict(set)
+    for index, cell in cells.items():
+        if isinstance(cell, _nir.FlipFlop):
+            for bit, net in enumerate(cell.data):
+                if not net.is_const:
+                    stored.setdefault(net, _nir.Net.from_cell(index, bit))
+        elif family.xilinx:
+            for net in cell.input_nets():
+                readers[net].add(index)
+    if not family.xilinx:
+        return Area(ff=len(stored))
+    inner = {output for output in stored.values() if output in stored and output not in readers}
+    luts = registers = 0
+    for net in stored.keys() - inner:
+        delay = 1
+        while (net := stored[net]) in inner:
+            delay += 1
+        if delay < _SHIFT_REGISTER.start:
+            registers += delay
+        else:
+            luts += ceil(delay / _SHIFT_REGISTER[-1])
+    return Area(luts, registers)

@@ -1,0 +1,1 @@
+"""The serial link: its protocol, the gateware on the board, and the host's side."""

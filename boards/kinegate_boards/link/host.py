@@ -1,0 +1,166 @@
+"""The host's side of the serial link: runs a model on a board, against the golden model."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import numpy as np
+import serial
+
+from kinegate_golden.cores import inference
+from kinegate_golden.errors import KinegateError
+from kinegate_golden.model import Model, Result
+from kinegate_golden.progress import track
+from kinegate_hdl import cores
+from kinegate_hdl.common.registers import WEIGHTS
+
+from . import protocol
+from .protocol import END, ESCAPE, RESTART, Status
+
+T = TypeVar("T")
+
+TIMEOUT_SECONDS = 2.0  # 100 million clocks or more, and no wait on the board comes near that
+_ATTEMPTS = 3
+
+
+class Glitch(KinegateError):
+    """Bytes were lost or damaged, so the board's state is not known until it is restarted."""
+
+
+class Link:
+    """Requests and their replies, on an open port."""
+
+    def __init__(self, line: serial.Serial) -> None:
+        self._line, self._sequence = line, 0
+
+    def restart(self) -> None:
+        """Resets the core, and reads past whatever the board was still sending."""
+        self._line.write(bytes([END, ESCAPE, RESTART, END]))
+        self._request(b"")
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        # What is left of a reply that the reset cut short runs on into this one.
+        while not self._receive().endswith(protocol.frame(bytes([self._sequence, 0]))):
+            if time.monotonic() > deadline:
+                raise Glitch("what it sends is not kinegate's protocol")
+
+    def exchange(self, operations: bytes) -> list[int]:
+        """The words that the operations give."""
+        self._request(operations)
+        reply = protocol.content(self._receive())
+        if reply is None or len(reply) % 4 != 2:
+            raise Glitch("a reply was damaged")
+        if reply[-1] & Status.DAMAGED or reply[-2] != self._sequence:
+            raise Glitch("a request was damaged")
+        if reply[-1] & Status.REFUSED:
+            raise KinegateError("The core on the board refused a register access.")
+        return np.frombuffer(reply[:-2], "<u4").tolist()
+
+    def _request(self, operations: bytes) -> None:
+        self._sequence = (self._sequence + 1) % 256
+        self._line.write(protocol.frame(operations + bytes([self._sequence])))
+
+    def _receive(self) -> bytes:
+        framed = self._line.read_until(bytes([END]))
+        if not framed.endswith(bytes([END])):
+            raise Glitch("no reply came")
+        return framed
+
+
+class Board:
+    """The core that `build` put on a board. `connect` makes one."""
+
+    def __init__(self, link: Link, model: Model, port: str) -> None:
+        self._link, self._model, self._port = link, model, port
+        self._interface = cores.interface(model.config)
+        self._restarted = False
+
+    def load(self) -> None:
+        """Gives the core the model's weights. They cannot be read, so none is taken on trust."""
+        registers = [self._interface.register_map[name] for name in ("identity", "fingerprint")]
+        asked = b"".join(protocol.read(register.address) for register in registers)
+        if self._persist(lambda: self._link.exchange(asked)) != [r.reset for r in registers]:
+            raise KinegateError(
+                f"The board on {self._port} was built with other settings than this model's. "
+                "Run `kinegate build` with the same --model and --set, and program the board."
+            )
+        image = cores.weight_image(self._model) * (4, 1) + (WEIGHTS, 0)
+        self._persist(lambda: list(self._send(protocol.writes(image), "Loading the weights")))
+
+    def classify(self, x: np.ndarray) -> Result:
+        """A flag, or any difference from the golden model, is an error."""
+        beats = protocol.beats(self._interface.beats(x))
+
+        def attempt() -> list[int]:
+            self.write(**self._interface.registers(x))
+            early = list(self._send(beats, "Sending"))
+            return early[0] if early else self.packet()
+
+        result = inference(self._model.config.core).classify(self._model, x)
+        if difference := self._interface.difference(self._persist(attempt), result):
+            raise KinegateError(f"The board is wrong: {difference}.")
+        return result
+
+    def write(self, **settings: int) -> None:
+        registers = self._interface.register_map
+        pairs = [(registers[name].address, value) for name, value in settings.items()]
+        self._link.exchange(protocol.writes(np.array(pairs)).tobytes())
+
+    def stream(self, frames: np.ndarray) -> Iterator[list[int]]:
+        """Sends more frames to a live core, and yields the packets that come meanwhile."""
+        return self._send(protocol.beats(self._interface.live_beats(frames)), "Sending")
+
+    def packet(self) -> list[int]:
+        """The next packet, which must be on its way."""
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while not (words := self._link.exchange(protocol.POLL)):
+            if time.monotonic() > deadline:
+                raise KinegateError("The core on the board gave no result.")
+        return words
+
+    def _send(self, operations: np.ndarray, description: str) -> Iterator[list[int]]:
+        """Sends rows of bytes, as many to a request as fit, and yields any packets."""
+        step = (protocol.MOST_OPERATION_BYTES - len(protocol.POLL)) // operations.shape[1]
+        for first in track(range(0, len(operations), step), description):
+            request = operations[first : first + step].tobytes() + protocol.POLL
+            if words := self._link.exchange(request):
+                yield words
+
+    def _persist(self, attempt: Callable[[], T]) -> T:
+        """After a glitch, restarts the board and tries again from the beginning."""
+        for number in range(1, _ATTEMPTS + 1):
+            try:
+                if not self._restarted:
+                    self._link.restart()
+                    self._restarted = True
+                return attempt()
+            except Glitch as glitch:
+                if self._restarted and number < _ATTEMPTS:
+                    logging.getLogger("kinegate").warning("%s: %s; retrying.", self._port, glitch)
+                self._restarted, cause = False, glitch
+        raise KinegateError(
+            f"No working board on {self._port}: {cause}, {_ATTEMPTS} times. "
+            "Program it with the bitstream from `kinegate build`."
+        )
+
+
+@contextmanager
+def connect(port: str, model: Model) -> Iterator[Board]:
+    """The board on a serial port, reset and holding the model."""
+    waits = {"timeout": TIMEOUT_SECONDS, "write_timeout": TIMEOUT_SECONDS}
+    try:
+        with serial.Serial(port, protocol.BAUD, exclusive=True, **waits) as line:
+            board = Board(Link(line), model, port)
+            board.load()
+            yield board
+    except serial.SerialException as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise KinegateError(f"Cannot use the serial port {port}: {cause}.") from error
+
+
+def classify(model: Model, inputs: Iterable[np.ndarray], port: str) -> Iterator[Result]:
+    """Each input's result from the board, which must equal the golden model's."""
+    with connect(port, model) as board:
+        yield from map(board.classify, inputs)

@@ -1,0 +1,133 @@
+"""What a core, or one of its units, costs on a device and how fast it is."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from amaranth.lib import wiring
+
+from kinegate_golden.config import Config
+from kinegate_golden.errors import unknown
+from kinegate_golden.model import Model
+from kinegate_hdl import cores, tools
+from kinegate_hdl.common.core import Core
+from kinegate_hdl.common.interface import Workload
+from kinegate_hdl.verilog import convert
+
+from . import devices, routing
+from .devices import Area, Device
+from .estimate import estimate_parts
+from .harness import Harness
+from .parts import split
+from .routing import Routed
+from .synthesis import synthesise
+
+BETWEEN = "between units"
+"""The row for what a core holds outside its units: the FIFOs and gates that join them."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """`source` says where the areas come from. The clocks of `workloads` are calculated.
+
+    `routed` is None unless the design was routed, which takes an ECP5 that it fits.
+    """
+
+    device: Device
+    source: Literal["estimated", "synthesised"]
+    units: Mapping[str, Area]
+    workloads: list[Workload]
+    routed: Routed | None = None
+
+    @property
+    def area(self) -> Area:
+        return sum(self.units.values(), Area())
+
+    @property
+    def fits(self) -> bool:
+        return not self.area.excess(self.device.capacity)
+
+    @property
+    def fmax_mhz(self) -> float | None:
+        return self.routed.fmax_mhz if self.routed else None
+
+    def slowest(self, unit: str) -> tuple[str, float] | None:
+        """The register in a unit that a routed signal reaches last, and when, in ns."""
+        for name, ns in self.routed.arrivals.items() if self.routed else ():
+            first, _, rest = name.removeprefix("core.").partition(".")
+            if first == unit and rest:
+                return rest, ns
+        return None
+
+    def record(self) -> dict[str, Any]:
+        """What `report --json` prints."""
+        fmax = self.fmax_mhz
+        throughput = [
+            {"input": work.name, "frames": work.frames, "clocks": work.clocks}
+            | {"frames_per_second": fmax and round(work.frames * fmax * 1e6 / work.clocks, 1)}
+            for work in self.workloads
+        ]
+        return {
+            "device": self.device.name,
+            **asdict(self.area),
+            "fits": self.fits,
+            "fmax_mhz": fmax,
+            "units": {name: asdict(area) for name, area in self.units.items()},
+            "capacity": asdict(self.device.capacity),
+            "throughput": throughput,
+            "critical_path": self.routed and [asdict(step) for step in self.routed.critical_path],
+            "sources": {"area": self.source, "fmax_mhz": fmax and "routed", "clocks": "calculated"},
+        }
+
+
+def report(
+    subject: Model | Config,
+    device: str,
+    *,
+    unit: str | None = None,
+    estimate: bool = False,
+    route: bool = True,
+    seed: int = 1,
+) -> Report:
+    """Synthesise the core or one `unit`, and on an ECP5 that it fits, `route` it from `seed`.
+
+    `estimate` counts the design's memories and operators instead, in seconds and with no tools.
+    Every weight can be loaded, so none is a constant, and a configuration serves for a model.
+    """
+    target = devices.find(device)
+    if not estimate:
+        tools.require("yosys")
+    core = cores.build(subject if isinstance(subject, Model) else cores.untrained(subject))
+    if unit is None:
+        top, cuts, workloads = Harness(core, "core"), core_cuts(core), core.interface.workloads()
+    else:
+        top, cuts, workloads = Harness(_unit(core, unit), unit), [unit], []
+
+    if estimate:
+        return Report(
+            target, "estimated", rows(estimate_parts(top, cuts, target.family)), workloads
+        )
+    parts = split(convert(top, "harness"), cuts)
+    route = route and bool(target.nextpnr)
+    wanted = {name: part for name, part in parts.items() if route or name != "harness"}
+    netlists = synthesise(wanted, target.family)
+    areas = rows({name: netlist.area for name, netlist in netlists.items() if name != "harness"})
+    fits = not sum(areas.values(), Area()).excess(target.capacity)
+    routed = routing.route(netlists, target, seed=seed) if route and fits else None
+    return Report(target, "synthesised", areas, workloads, routed)
+
+
+def core_cuts(core: Core) -> list[str]:
+    """The parts of a core that is its top's submodule `core`."""
+    return [*(f"core.{name}" for name in (*core.units, "control")), "core"]
+
+
+def rows(areas: Mapping[str, Area]) -> dict[str, Area]:
+    return {BETWEEN if name == "core" else name: area for name, area in areas.items()}
+
+
+def _unit(core: Core, name: str) -> wiring.Component:
+    units = {**core.units, "control": core.control}
+    if name not in units:
+        raise unknown("unit", name, units)
+    return units[name]

@@ -1,0 +1,97 @@
+"""Synthesises a design with Yosys, a part at a time, and links the parts into one netlist.
+
+Each part is flattened and optimised alone, as in a vendor's out-of-context flow. So every cell
+has an owner, the parts' areas add up to exactly the netlist that is routed, and a change to one
+unit costs the synthesis of that unit only.
+"""
+
+import json
+import shutil
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from joblib import cpu_count
+
+from kinegate_golden.errors import KinegateError
+from kinegate_golden.progress import track
+from kinegate_hdl import tools
+from kinegate_hdl.cache import cached
+
+from .devices import Area, Family
+from .parts import Part
+from .programs import yosys
+
+
+@dataclass(frozen=True)
+class Netlist:
+    """A part in a family's primitives. `cells` counts them by type."""
+
+    module: str
+    path: Path
+    cells: Mapping[str, int]
+    family: Family
+
+    @property
+    def area(self) -> Area:
+        if strange := sorted(set(self.cells) - set(self.family.cells)):
+            raise KinegateError(f"Yosys used a cell whose area is not known: {strange[0]}.")
+        return sum((self.family.cells[kind] * n for kind, n in self.cells.items()), Area())
+
+
+def synthesise(parts: Mapping[str, Part], family: Family) -> dict[str, Netlist]:
+    """Each part's netlist, from the cache or made on all of the processor's cores."""
+    longest_first = sorted(parts, key=lambda name: -len(parts[name].files["part.v"]))
+    pool = ThreadPoolExecutor(cpu_count())
+    try:
+        jobs = {name: pool.submit(_synthesise, parts[name], family) for name in longest_first}
+        return {name: jobs[name].result() for name in track(parts, "Synthesising")}
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _synthesise(part: Part, family: Family) -> Netlist:
+    script = [
+        "read_verilog part.v",
+        # The stage that is left out gives every cell a long name, slowly.
+        f"{family.command} -top {part.module} -run :check",
+        "check -assert",
+        "rename -wire -suffix _ff t:TRELLIS_FF",
+        f"select {part.module}",
+        "tee -q -o cells.json stat -json",
+        "write_rtlil -selected netlist.il",
+    ]
+
+    def make(folder: Path) -> None:
+        for name, text in part.files.items():
+            (folder / name).write_text(text)
+        yosys(script, folder)
+
+    folder = cached("yosys", [repr(tools.require("yosys")), *script, *part.files.values()], make)
+    (counts,) = json.loads((folder / "cells.json").read_text())["modules"].values()
+    cells = {
+        kind: count
+        for kind, count in counts["num_cells_by_type"].items()
+        if not kind.startswith(("part_", "$scopeinfo"))
+    }
+    return Netlist(part.module, folder / "netlist.il", cells, family)
+
+
+def link(netlists: Mapping[str, Netlist], folder: Path, write: str) -> None:
+    """Flattens the parts under the first, and runs Yosys's command `write` in `folder`."""
+    top = next(iter(netlists.values()))
+    copies = [Path(shutil.copy(n.path, folder / f"{n.module}.il")) for n in netlists.values()]
+    script = [
+        *(f"read_rtlil {copy.name}" for copy in copies),
+        f"{top.family.command} -top {top.module} -run begin:begin",
+        "blackbox =A:whitebox",
+        "flatten -noscopeinfo",
+        f"hierarchy -check -purge_lib -top {top.module}",
+        "opt_clean",
+        "setattr -unset src -unset hdlname",
+        write,
+    ]
+    yosys(script, folder)
+    for copy in copies:
+        copy.unlink()

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from . import output
+from .options import Json, ModelName, Overrides, PresetName
+from .report import Seed, show
+
+
+def command(
+    folder: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", help="Where the bitstream goes.")
+    ],
+    model: ModelName = None,
+    preset: PresetName = None,
+    overrides: Overrides = None,
+    board: Annotated[str, Option(metavar="NAME", help="ulx3s, with the ECP5-85F.")] = "ulx3s",
+    clock_mhz: Annotated[float, Option(metavar="MHZ", help="50 to 125, in steps of 12.5.")] = 75,
+    seed: Seed = 1,
+    json: Json = False,
+) -> None:
+    """Make a bitstream of a core behind a board's serial port."""
+    from kinegate_boards.build import build
+
+    from ..models import choose
+
+    chosen = choose(model, preset, overrides)
+    built = build(chosen, folder, board=board, clock_mhz=clock_mhz, seed=seed)
+    if json:
+        output.emit(built.record())
+    else:
+        show(built.report)
+        output.say(f"\nWrote {built.bitstream}, which clocks the core at {clock_mhz:g} MHz.")

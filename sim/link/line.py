@@ -1,0 +1,98 @@
+"""The far end of a UART, in cocotb, and a simulated board behind a pseudo-terminal."""
+
+import os
+import time
+import tty
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import cocotb
+from amaranth import Module, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+from cocotb.triggers import FallingEdge, Timer
+
+from kinegate_boards.link.protocol import BAUD
+from kinegate_boards.ulx3s import Ulx3s
+from kinegate_hdl import cores
+from kinegate_sim.bench import Simulator
+
+CLOCK_PS = 10_000
+
+
+async def send(pin, data, bit_ps, stop=1):
+    for byte in data:
+        for level in (0, *(byte >> bit & 1 for bit in range(8)), stop):
+            pin.value = level
+            await Timer(bit_ps, "ps")
+
+
+async def listen(pin, bit_ps, take):
+    while True:
+        await FallingEdge(pin)
+        await Timer(bit_ps // 2, "ps")
+        levels = []
+        for _ in range(9):
+            await Timer(bit_ps, "ps")
+            levels.append(int(pin.value))
+        assert levels.pop() == 1, "no stop bit"
+        take(sum(level << bit for bit, level in enumerate(levels)))
+
+
+class StandInPll(wiring.Component):
+    """No open library can simulate the PLL. This passes its input on, and locks a little later."""
+
+    oscillator: In(1)
+    clock: Out(1)
+    locked: Out(1)
+
+    def __init__(self, mhz):
+        self.mhz = mhz
+        super().__init__()
+
+    def elaborate(self, platform):
+        m = Module()
+        settling = Signal(16, reset_less=True)
+        m.d.sync += settling.eq(settling << 1 | 1)
+        m.d.comb += [self.clock.eq(self.oscillator), self.locked.eq(settling[-1])]
+        return m
+
+
+@contextmanager
+def simulated_board(model, folder, mhz, flip=()):
+    """Runs the board's top module in Verilator, and gives its port's path.
+
+    The host's bytes whose numbers are in `flip` are damaged. Afterwards, the list that comes with
+    the path holds each value that the LEDs showed.
+    """
+    port, stop, shown = folder / "port", folder / "stop", []
+    bit_ps = round(CLOCK_PS * mhz * 1e6 / BAUD)
+
+    async def wire(dut):
+        master, slave = os.openpty()
+        tty.setraw(slave)
+        os.set_blocking(master, False)
+        leds, count = [], 0
+        await Timer(40 * CLOCK_PS + 1, "ps")
+        cocotb.start_soon(listen(dut.tx, bit_ps, lambda byte: os.write(master, bytes([byte]))))
+        port.symlink_to(os.ttyname(slave))
+        while not stop.exists():
+            with suppress(BlockingIOError):
+                for byte in os.read(master, 4096):
+                    await send(dut.rx, [byte ^ 0x10 * (count in flip)], bit_ps)
+                    count += 1
+            await Timer(20 * bit_ps, "ps")
+            if leds[-1:] != [int(dut.leds.value)]:
+                leds.append(int(dut.leds.value))
+        return leds
+
+    top = Ulx3s(cores.build(model), StandInPll(mhz))
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(Simulator("verilator").run, top, wire, hold={"rx": 1}, clocks=10**7)
+        try:
+            while not (port.exists() or running.done()):
+                time.sleep(0.05)
+            yield str(port), shown
+        finally:
+            stop.touch()
+            shown += running.result()
