@@ -2,6 +2,8 @@
 
 import pytest
 
+from kinegate_sim.bench import Simulator
+
 from .stimulus import CONFIGS, extreme, lively
 
 
@@ -14,3 +16,9 @@ def config(request):
 def models(config):
     """An ordinary model, then those with every weight at its upper and its lower limit."""
     return [lively(config), extreme(config, +1), extreme(config, -1)]
+
+
+@pytest.fixture
+def verilator():
+    """For the long benches of the whole core, which would take minutes on Icarus."""
+    return Simulator("verilator")

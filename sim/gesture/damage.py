@@ -6,7 +6,8 @@ from kinegate_sim.ports import joined, picked
 
 
 def damaged(interface):
-    """For each kind of damage: the beats, the frames that the core makes of them, and its flags."""
+    """For each kind of damage: the beats, the frames that the core makes of them, the fault, and
+    the position in those frames at which it is found."""
     config = interface.config
     size = config.height * config.width
     rng = np.random.default_rng(0)
@@ -24,18 +25,19 @@ def damaged(interface):
         return picked(two, slice(start, stop))
 
     return {
-        "36 stray beats first": (joined(stray, two), frames[:2], {"stray"}),
-        "joining mid-frame": (part(5), frames[1:2], {"stray"}),
-        "joining in the last frame": (part(size + 5), 0 * frames[:1], {"stray"}),
-        "a frame a beat short": (joined(part(0, size - 1), part(size)), cut, {"short"}),
-        "an early tlast": (joined(part(0, size - 2), part(-1)), _early(frames), {"short"}),
+        "36 stray beats first": (joined(stray, two), frames[:2], "stray", 0),
+        "joining mid-frame": (part(5), frames[1:2], "stray", 0),
+        "joining in the last frame": (part(size + 5), 0 * frames[:1], "stray", 0),
+        "a frame a beat short": (joined(part(0, size - 1), part(size)), cut, "short", size - 1),
+        "an early tlast": (joined(part(0, size - 2), part(-1)), _early(frames), "short", size - 2),
         "a frame four times too long": (
             joined(part(0, size), picked(two, np.full(3 * size, 1)), part(size)),
             frames[:2],
-            {"stray"},
+            "stray",
+            size,
         ),
-        "a late tlast": (joined(part(0, size), part(-3)), closed, {"stray"}),
-        "a gesture four times too long": (joined(endless, two), kept, {"long"}),
+        "a late tlast": (joined(part(0, size), part(-3)), closed, "stray", size),
+        "a gesture four times too long": (joined(endless, two), kept, "long", len(kept) * size - 1),
     }
 
 

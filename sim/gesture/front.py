@@ -3,6 +3,7 @@
 import numpy as np
 
 from kinegate_golden.gesture.window import Windows, windows
+from kinegate_hdl.gesture.interface import FRAMING_FAULTS
 
 
 def positions(config, gestures):
@@ -12,6 +13,22 @@ def positions(config, gestures):
     count = np.arange(1, len(values) + 1)
     end = np.isin(count, np.cumsum([len(frames) * size for frames in gestures]))
     return {"values": values, "end": np.ma.array(end.astype(int), mask=count % size != 0)}
+
+
+def framed(config, gestures, live=False):
+    """What leaves `Framing`. A live stream is one array, and has no `end`."""
+    beats = positions(config, gestures)
+    size, index = config.height * config.width, np.arange(len(beats["values"]))
+    starts = np.cumsum([0, *(len(frames) * size for frames in gestures)])
+    if live:
+        del beats["end"]
+    return beats | {
+        "first": (index % size == 0).astype(int),
+        "last": (index % size == size - 1).astype(int),
+        "restart": np.isin(index, starts).astype(int),
+        "live": int(live),
+        "faults": {fault: np.zeros(len(index), int) for fault in FRAMING_FAULTS},
+    }
 
 
 def closed_windows(config, gestures):

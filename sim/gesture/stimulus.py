@@ -25,7 +25,7 @@ CONFIGS = {
     # Powers of two, at which a sum can reach its bound exactly.
     "even": _config(8, 8, 4, 8, 8, 4, 2, 8, 2, 4, 8, 4, 4, 2, 8),
     # Nothing divides anything, and the products are wider than one DSP block.
-    "odd": _config(5, 7, 3, 16, 16, 3, 3, 5, 1, 5, 7, 3, 3, 2, 6),
+    "odd": _config(5, 7, 3, 16, 16, 3, 3, 5, 1, 5, 7, 3, 3, 2, 6, clutter=True),
     "ones": _config(1, 1, 1, 4, 4, 1, 1, 1, 0, 1, 1, 2, 1, 1, 1, gate=False),
     # The paper's shape, in small.
     "external": _config(4, 6, 2, 10, 6, 5, 1, 11, 0, 6, 3, 5, 4, 8, 8, external=True),
@@ -65,6 +65,21 @@ def real_gesture(folder, config, name="7_2_3"):
     return np.rint(frames * limits(config.input_bits)[1]).astype(np.int64)
 
 
+def settings(**units):
+    """Single values as tensors."""
+    return {f"{u}.{name}": np.array([v]) for u, named in units.items() for name, v in named.items()}
+
+
+def stream(config, activity, seed=0):
+    """Frames that are active where `activity` has an x, and hold a little noise elsewhere."""
+    rng, top = np.random.default_rng(seed), limits(config.input_bits)[1]
+    frames = np.zeros((len(activity), config.height * config.width * config.channels), int)
+    for frame, mark in zip(frames, activity, strict=True):
+        spots = rng.integers(len(frame), size=3)
+        frame[spots] = rng.integers(top // 2, top, 3) if mark == "x" else top // 20
+    return frames.reshape(-1, config.height, config.width, config.channels)
+
+
 def _model(config, weights):
     return Model(config, tuple(map(str, range(config.classes))), weights)
 
@@ -79,6 +94,12 @@ def lively(config, seed=0):
     weights["vlad.centres"] >>= 2
     weights["normalisation.floor"] >>= 5
     weights["projection.floor_squared"] >>= 11
+    top = limits(config.input_bits)[1]
+    weights |= settings(
+        segmenter={"threshold": top // 4, "quiet": 2, "shortest": 2, "longest": 4},
+        classifier={"margin": 4 << config.bits, "background": config.classes - 1},
+        clutter={"floor": top // 16, "fast": 2, "slow": 5, "gain": 300},
+    )
     samples = gestures(config)[:2]
 
     def calibrate(layer, inputs, target):

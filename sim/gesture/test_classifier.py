@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 
+from kinegate_golden.gesture.classifier import is_doubtful, label
 from kinegate_golden.gesture.formats import Formats
 from kinegate_golden.gesture.linear import linear
 from kinegate_hdl.gesture.classifier import Classifier
@@ -18,6 +19,11 @@ def test_it_gives_the_golden_scores_and_label(simulator, config, models, real_da
     for model in models:
         scores = linear(layer, model.weights, inputs)
         unit, image = loaded(partial(Classifier, config), model)
-        o = {"scores": scores, "label": scores.argmax(axis=1)}
+        o = {
+            "scores": scores,
+            "label": scores.argmax(axis=1),
+            "background": [int(label(model.weights, row) is None) for row in scores],
+            "doubtful": [int(is_doubtful(model.weights, row)) for row in scores],
+        }
         passes = QUICK if model is models[0] else [STEADY]
         simulator.check(unit, i=elements([inputs]), o=o, load=image, passes=passes)

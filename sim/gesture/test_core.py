@@ -7,6 +7,8 @@ from kinegate_golden.gesture.inference import classify
 from kinegate_hdl.gesture.core import GestureCore
 from kinegate_hdl.gesture.external import external_matrices
 from kinegate_hdl.gesture.interface import GestureInterface
+from kinegate_hdl.paths import combinational_paths
+from kinegate_sim.harness import simulate
 from kinegate_sim.ports import CorePorts
 
 from .damage import damaged
@@ -28,7 +30,7 @@ def with_results(model, inputs):
 
 
 @pytest.mark.parametrize("name", CONFIGS)
-def test_gestures_back_to_back(simulator, name, real_data):
+def test_gestures_back_to_back(verilator, name, real_data):
     """Sparse, all zero, one frame, dense, the longest, a real one, and the first again."""
     model = lively(CONFIGS[name])
     inputs = [*gestures(model.config), real_gesture(real_data, model.config)[:3]]
@@ -41,13 +43,28 @@ def test_gestures_back_to_back(simulator, name, real_data):
             await ports.expect(result)
         await ports.expect_nothing(300)
 
-    run(simulator, model, script)
+    run(verilator, model, script)
 
 
-def test_broken_framing_is_flagged_and_counted_and_spares_the_next(simulator):
+@pytest.mark.parametrize("name", ["odd", "external"])
+def test_no_unknown_bit_reaches_a_result_on_icarus(name):
+    model = lively(CONFIGS[name])
+    inputs = [frames[:2] for frames in gestures(model.config)[:2]]
+    assert len(list(simulate(model, inputs, "icarus", gaps=0.2, back_pressure=0.5))) == 2
+
+
+@pytest.mark.parametrize("name", ["odd", "external"])
+def test_no_output_follows_an_input_in_the_same_clock(name):
+    model = lively(CONFIGS[name])
+    assert combinational_paths(GestureCore(model.config, model.weights)) == set()
+
+
+def test_broken_framing_is_flagged_and_counted_and_spares_the_next(verilator):
     model = lively(CONFIGS["odd"])
-    [(good, result)] = with_results(model, gestures(model.config)[3:4])
-    cases = [(beats, flags) for beats, _, flags in damaged(GestureInterface(model.config)).values()]
+    [(good, result)] = with_results(model, [gestures(model.config)[0][:2]])
+    cases = [
+        (beats, {fault}) for beats, _, fault, _ in damaged(GestureInterface(model.config)).values()
+    ]
 
     async def script(ports):
         for beats, _ in cases:
@@ -60,10 +77,10 @@ def test_broken_framing_is_flagged_and_counted_and_spares_the_next(simulator):
         for fault in ports.interface.faults:
             assert await ports.read(f"errors_{fault}") == sum(fault in flags for _, flags in cases)
 
-    run(simulator, model, script)
+    run(verilator, model, script)
 
 
-def test_other_models_load_and_no_weights_wrap_a_sum(simulator):
+def test_other_models_load_and_no_weights_wrap_a_sum(verilator):
     config = CONFIGS["even"]
     first, sparse = lively(config), gestures(config)[3]
     full = 0 * sparse + (1 << config.input_bits) - 1
@@ -88,11 +105,11 @@ def test_other_models_load_and_no_weights_wrap_a_sum(simulator):
             await ports.load(image)
             await ports.classify(*case)
 
-    run(simulator, first, script, stalls=False)
+    run(verilator, first, script, stalls=False)
 
 
 @pytest.mark.parametrize("name", ["ones", "external"])
-def test_a_blocked_output_loses_nothing_and_a_reset_leaves_nothing(simulator, name):
+def test_a_blocked_output_loses_nothing_and_a_reset_leaves_nothing(verilator, name):
     model = lively(CONFIGS[name])
     inputs = [frames[:1] for frames in gestures(model.config)]
     cases = with_results(model, inputs[:4])
@@ -114,10 +131,10 @@ def test_a_blocked_output_loses_nothing_and_a_reset_leaves_nothing(simulator, na
         await ports.expect_nothing(500)
         await ports.classify(*cases[1])
 
-    run(simulator, model, script)
+    run(verilator, model, script)
 
 
-def test_a_memory_error_flags_its_own_gesture(simulator):
+def test_a_memory_error_flags_its_own_gesture(verilator):
     model = lively(CONFIGS["external"])
     [(frames, result)] = with_results(model, gestures(model.config)[3:4])
     projection = external_matrices(model.config)["projection"]
@@ -147,4 +164,4 @@ def test_a_memory_error_flags_its_own_gesture(simulator):
         await ports.classify(frames, result)
         assert await ports.read("errors_memory") == 2
 
-    run(simulator, model, script, memory_base=base)
+    run(verilator, model, script, memory_base=base)

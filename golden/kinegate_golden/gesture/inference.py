@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import KinegateError
 from ..fixed import Ints, limits
 from ..model import Model, Result, Tensor, Weights
-from . import clutter, linear, normalisation, projection, vlad
+from . import classifier, clutter, linear, normalisation, projection, segmenter, vlad
 from .config import GestureConfig
 from .formats import Formats
 from .gate import gate
@@ -20,6 +20,8 @@ _POSITIONS = 1 << 18  # convolved at a time, which bounds the memory that dense 
 def tensors(config: GestureConfig) -> dict[str, Tensor]:
     formats = Formats(config)
     return {
+        **(clutter.tensors(config) if config.clutter else {}),
+        **segmenter.tensors(config),
         **linear.tensors(formats.convolution),
         **linear.tensors(formats.dense),
         **linear.tensors(formats.assignment),
@@ -27,7 +29,7 @@ def tensors(config: GestureConfig) -> dict[str, Tensor]:
         **normalisation.tensors(config),
         **projection.tensors(config),
         **(linear.tensors(formats.gate) if config.gate else {}),
-        **linear.tensors(formats.classifier),
+        **classifier.tensors(config),
     }
 
 
@@ -97,6 +99,11 @@ def stages(model: Model[GestureConfig], frames: Ints) -> dict[str, Ints]:
 
 
 def classify(model: Model[GestureConfig], frames: Ints) -> Result:
-    """`frames` is (frames, range, Doppler, channels), as the port takes them. Ties go low."""
-    scores = stages(model, frames)["scores"]
-    return Result(int(scores.argmax()), scores)
+    """`frames` is (frames, range, Doppler, channels), as the port takes them.
+
+    There is no label if no frame is active, or if the background class wins.
+    """
+    found = stages(model, frames)
+    active = any(segmenter.is_active(model.weights, f) for f in found.get("cleaned", frames))
+    scores = found["scores"]
+    return Result(classifier.label(model.weights, scores) if active else None, scores)

@@ -1,16 +1,21 @@
 """Clock counts calculated from a configuration and from how sparse the data is."""
 
 from dataclasses import dataclass
+from math import prod
 
 from kinegate_golden.gesture.config import TAPS, GestureConfig
 
 from .ring import split
 
+SPOT = (2, 3)
+"""Rows and columns of a patch of values that are not zero, in made-up sparse frames."""
+
+_ROW = 20  # for which the scan waits between two rows of cells
 _PIPELINES = 300  # the registers and FIFOs between the ports, in all
 
 
 @dataclass(frozen=True)
-class Workload:
+class Load:
     """What the core's time depends on. The counts are for a mean frame.
 
     Attributes
@@ -23,7 +28,7 @@ class Workload:
         The same for the projection's input.
     """
 
-    frames: float
+    frames: int
     values: float
     windows: float
     cells: float
@@ -31,20 +36,26 @@ class Workload:
     projected: float
 
 
-def typical(config: GestureConfig) -> Workload:
-    """Soli's means, scaled to the frame's size."""
-    area = config.height * config.width / 1024
-    windows = 48 * area
-    cells = windows * ((config.pool + 4) / (5 * config.pool)) ** 2
-    return Workload(61.6, 41 * area * config.channels / 4, windows, cells, 0.5, 0.95)
+def spots(config: GestureConfig) -> int:
+    """How many `SPOT`s make a frame of this size as sparse as Soli's."""
+    return max(1, round(config.height * config.width / 512))
 
 
-def dense(config: GestureConfig, frames: float = 61.6) -> Workload:
+def typical(config: GestureConfig, frames: int = 62) -> Load:
+    """A frame of 32×32×4 then has 48 values in 40 windows, where Soli's mean is 41 in 48."""
+    sides = [
+        min(spot, side) for spot, side in zip(SPOT, (config.height, config.width), strict=True)
+    ]
+    values = spots(config) * prod(sides) * config.channels
+    windows = min(spots(config) * prod(side + 2 for side in sides), config.height * config.width)
+    cells = spots(config) * prod((side + 1) / config.pool + 1 for side in sides)
+    return Load(frames, values, windows, min(cells, config.cells), 0.5, 0.95)
+
+
+def dense(config: GestureConfig, frames: int = 62) -> Load:
     """No zero anywhere: the most that a gesture of this length can take."""
     windows = config.cells * config.pool**2
-    return Workload(
-        frames, config.height * config.width * config.channels, windows, config.cells, 1, 1
-    )
+    return Load(frames, config.height * config.width * config.channels, windows, config.cells, 1, 1)
 
 
 def _matrix(inputs: float, outputs: int, lanes: int, active: float) -> float:
@@ -52,7 +63,7 @@ def _matrix(inputs: float, outputs: int, lanes: int, active: float) -> float:
     return inputs * max(1, active * steps) + lanes * steps
 
 
-def frame_clocks(config: GestureConfig, work: Workload) -> dict[str, float]:
+def frame_clocks(config: GestureConfig, work: Load) -> dict[str, float]:
     """What each unit spends on a frame. They overlap, so the greatest sets the pace."""
     lanes, steps = split(config.clusters, config.cluster_lanes)
     activations = work.cells * config.filters
@@ -66,7 +77,7 @@ def frame_clocks(config: GestureConfig, work: Workload) -> dict[str, float]:
     }
 
 
-def gesture_clocks(config: GestureConfig, work: Workload) -> dict[str, float]:
+def gesture_clocks(config: GestureConfig, work: Load) -> dict[str, float]:
     """What each unit spends on a gesture after its last frame, one after another."""
     inputs, hidden, lanes = config.clusters * config.dimensions, config.hidden, config.cluster_lanes
     return {
@@ -77,7 +88,7 @@ def gesture_clocks(config: GestureConfig, work: Workload) -> dict[str, float]:
     }
 
 
-def interval(config: GestureConfig, work: Workload | None = None) -> int:
+def interval(config: GestureConfig, work: Load | None = None) -> int:
     """Clocks from result to result, for gestures back to back and a memory that keeps up."""
     work = work or typical(config)
     frame, after = frame_clocks(config, work), gesture_clocks(config, work)
@@ -87,10 +98,24 @@ def interval(config: GestureConfig, work: Workload | None = None) -> int:
     return round(max(work.frames * max(frame.values()), work.frames * held + after["projection"]))
 
 
-def latency(config: GestureConfig, work: Workload | None = None) -> int:
+def latency(config: GestureConfig, work: Load | None = None) -> int:
     """Clocks from the last beat in to the last beat out, if no earlier frame is still waiting."""
     work = work or typical(config)
     frame = frame_clocks(config, work)
     last_frame = frame["assignment"] + 2 * config.clusters + frame["vlad"]
     last_frame += max(0, max(frame.values()) - frame["framing"])
     return round(last_frame + sum(gesture_clocks(config, work).values()) + _PIPELINES)
+
+
+def safe_period(config: GestureConfig) -> int:
+    """Clocks from one live frame's end to the next's, in which no content can overrun the core.
+
+    The worst is a dense frame that is a gesture by itself. Units that only small FIFOs part are
+    counted as if they took turns.
+    """
+    work = dense(config)
+    frame, after = frame_clocks(config, work), gesture_clocks(config, work)
+    back = frame.pop("assignment") + frame.pop("vlad") + 3 * config.clusters + sum(after.values())
+    back += config.clusters + 4 * config.classes
+    front = sum(frame.values()) + config.cells + _ROW * config.grid[0]
+    return round((front + back if config.external else max(front, back)) + _PIPELINES)

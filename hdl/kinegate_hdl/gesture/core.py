@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from amaranth import Module
+from amaranth import Module, Signal
 from amaranth.lib import wiring
 
 from kinegate_golden.gesture.config import GestureConfig
@@ -14,9 +14,10 @@ from ..common.core import Core
 from ..common.weights import WeightSpace
 from .assignment import Assignment
 from .classifier import Classifier
+from .clutter import Clutter
 from .convolution import Convolution
 from .external import Reader, external_matrices
-from .framing import GESTURES, Framing
+from .framing import Framing
 from .gate import Gate
 from .interface import FRAMING_FAULTS, GestureInterface
 from .lag import Lag
@@ -24,6 +25,7 @@ from .linear import Linear
 from .normalisation import Normalisation
 from .pooling import Pooling
 from .projection import Projection
+from .segmenter import GESTURES, Segmenter
 from .streams import copy, join
 from .vlad import Vlad
 from .window import Window
@@ -41,6 +43,8 @@ class GestureCore(Core):
         dense = Formats(config).dense
         units: dict[str, Any] = {
             "framing": Framing(config),
+            **({"clutter": Clutter(config, weights, space)} if config.clutter else {}),
+            "segmenter": Segmenter(config, weights, space),
             "window": Window(config),
             "convolution": Convolution(config, weights, space),
             "pooling": Pooling(config, weights, space),
@@ -55,35 +59,54 @@ class GestureCore(Core):
         }
         self._row, self._external = list(units.values()), external
         if external:
-            units["reader"] = Reader(config, 2 * GESTURES)
+            units["reader"] = Reader(config, GESTURES)
         super().__init__(GestureInterface(config), space, units)
 
     def wire(self, m: Module) -> None:
         units: Any = self.units
-        control, framing, result = self.control, units["framing"], units["classifier"].o
-        wiring.connect(m, self.input, framing.i)
+        control, framing, segmenter = self.control, units["framing"], units["segmenter"]
+        m.d.comb += [
+            framing.i.valid.eq(self.input.valid),
+            *copy(framing.i.payload, self.input.payload, "data", "user", "last", "lost"),
+            framing.i.payload.live.eq(self.input.payload.settings.live),
+            self.input.ready.eq(framing.i.ready),
+            framing.live.eq(control.settings.live),
+            segmenter.live.eq(control.settings.live),
+        ]
         for source, sink in pairwise(self._row):
             wiring.connect(m, source.o, sink.i)
         wiring.connect(m, units["assignment"].features, units["vlad"].features)
 
-        m.d.comb += [
-            control.started.eq(framing.started),
-            control.result.valid.eq(result.valid),
-            control.result.payload.label.eq(result.payload.label),
-            result.ready.eq(control.result.ready),
-            *copy(control.faults.payload, framing.faults.payload, *FRAMING_FAULTS),
-        ]
-        scores = zip(control.result.payload.scores, result.payload.scores, strict=True)
-        m.d.comb += [wide.eq(score) for wide, score in scores]
-
+        # Just after a change of mode, a gesture of each kind can start in one clock.
+        owed = Signal(2)
+        m.d.sync += owed.eq(owed + framing.started + segmenter.started - owed.any())
+        m.d.comb += control.started.eq(owed.any())
+        self._deliver(m, segmenter.reports, units["classifier"].o)
         if self._external:
-            reader = units["reader"]
-            for name in self._external:
-                wiring.connect(m, units[name].rows, getattr(reader, name))
-            wiring.connect(m, reader.m_axi, wiring.flipped(self.m_axi))
-            join(m, control.faults, framing.faults, reader.failed)
-            m.d.comb += reader.base.eq(control.settings.memory_base)
-            m.d.comb += control.faults.payload.memory.eq(reader.failed.payload)
+            self._fetch(m, units["reader"], segmenter.reports)
         else:
-            m.d.comb += control.faults.valid.eq(framing.faults.valid)
-            m.d.comb += framing.faults.ready.eq(control.faults.ready)
+            m.d.comb += control.faults.valid.eq(segmenter.reports.valid)
+            m.d.comb += segmenter.reports.ready.eq(control.faults.ready)
+
+    def _deliver(self, m: Module, reports: Any, result: Any) -> None:
+        control, report, found = self.control, reports.payload, result.payload
+        m.d.comb += [
+            *copy(control.faults.payload, report.faults, *FRAMING_FAULTS),
+            *copy(control.event, report, "live", "start", "end"),
+            control.result.valid.eq(result.valid),
+            control.result.payload.label.eq(found.label),
+            result.ready.eq(control.result.ready),
+        ]
+        scores = zip(control.result.payload.scores, found.scores, strict=True)
+        m.d.comb += [wide.eq(score) for wide, score in scores]
+        with m.If(control.faults.ready):
+            null = report.brief | found.background | (report.live & found.doubtful)
+            m.d.sync += control.result.payload.null.eq(null)
+
+    def _fetch(self, m: Module, reader: Any, reports: Any) -> None:
+        for name in self._external:
+            wiring.connect(m, self.units[name].rows, getattr(reader, name))
+        wiring.connect(m, reader.m_axi, wiring.flipped(self.m_axi))
+        join(m, self.control.faults, reports, reader.failed)
+        m.d.comb += reader.base.eq(self.control.settings.memory_base)
+        m.d.comb += self.control.faults.payload.memory.eq(reader.failed.payload)

@@ -8,10 +8,11 @@ from amaranth.lib import data
 from amaranth.lib.wiring import In
 
 from kinegate_golden.fixed import Ints
+from kinegate_golden.model import Tensor, Weights
 
 from ..common.pipeline import Pipeline, Pipelined, Staged
 from ..common.ram import Ram
-from ..common.weights import LOAD, WeightMemory
+from ..common.weights import LOAD, WeightMemory, WeightSpace
 
 
 def attach(m: Module, load: Any, *memories: WeightMemory) -> None:
@@ -19,6 +20,13 @@ def attach(m: Module, load: Any, *memories: WeightMemory) -> None:
     for memory in memories:
         m.submodules[memory.name.replace(".", "_")] = memory
         m.d.comb += memory.load.eq(load)
+
+
+def registers(
+    tensors: Mapping[str, Tensor], weights: Weights, space: WeightSpace
+) -> list[WeightMemory]:
+    """A loadable register for each of these single unsigned values."""
+    return [space.register(name, weights[name], tensor.bits) for name, tensor in tensors.items()]
 
 
 def shift_right(pipe: Pipeline, name: str, value: Staged, amount: Staged) -> Staged:

@@ -1,4 +1,6 @@
-"""Makes whole frames and bounded gestures of whatever arrives, and says what was wrong."""
+"""Makes frames of whatever arrives, and says what was wrong with it."""
+
+from typing import Any
 
 from amaranth import Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
@@ -6,101 +8,129 @@ from amaranth.lib.wiring import In, Out
 
 from kinegate_golden.gesture.config import GestureConfig
 
-from ..common.fifo import Fifo
 from .interface import FRAMING_FAULTS, lane_bits
-from .streams import count, moved
+from .streams import counter, moved
 from .window import position
 
-GESTURES = 16
-"""Framing holds the input back before more gestures than this, and three more, are in the core."""
+FAULTS = data.StructLayout(dict.fromkeys(FRAMING_FAULTS, 1))
+
+
+def framed(config: GestureConfig) -> data.StructLayout:
+    """A `window.position`, and where it stands.
+
+    `first` and `last` bound a frame. `restart` marks the first beat of a gesture or of a `live`
+    stream. `faults` are those found since the beat before.
+    """
+    marks = dict.fromkeys(("first", "last", "restart", "live"), 1)
+    return data.StructLayout({**position(config).members, **marks, "faults": FAULTS})
+
+
+def too_soon(m: Module, port: Any, mark: Any, clocks: int) -> Any:
+    """High for a marked beat that must wait, if such beats are to be more than `clocks` apart."""
+    recent = Signal(clocks)
+    m.d.sync += recent.eq(Mux(moved(port) & mark, -1, recent >> 1))
+    return mark & recent[0]
 
 
 class Framing(wiring.Component):
-    """Passes a beat a clock. A damaged gesture still gives one result, and spares the next.
+    """Passes a beat a clock, and drops those that belong to no frame.
 
-    Beats that belong to no frame are dropped, and a short frame is filled with zeros. A gesture
-    is closed at `max_frames`, and the rest of it dropped.
+    A damaged gesture still comes out as whole frames, and spares the next: a short frame is filled
+    with zeros, and a gesture is closed at `max_frames` and the rest of it dropped. A live stream
+    cannot wait for that, so there a damaged frame is left without its `last`.
 
     Ports
     -----
     i
-        The port's beats: `user` starts a frame, and `last` ends a gesture.
+        The port's beats: `user` starts a frame, and `last` ends a gesture unless `live`. `lost`
+        follows beats that found no room.
+    live
+        The mode, for while no beat is waiting. Setting it cuts an unfinished gesture short.
     o
-        Whole frames of `window.position`s.
+        `framed` beats.
     started
-        High for a clock as each gesture begins.
-    faults
-        A beat for each gesture, once it is closed.
+        High for a clock as each gesture that is not live begins.
     """
 
     def __init__(self, config: GestureConfig) -> None:
         self._config = config
-        beat = {"data": config.channels * lane_bits(config), "user": 1, "last": 1}
+        marks = dict.fromkeys(("user", "last", "lost", "live"), 1)
+        beat = data.StructLayout({"data": config.channels * lane_bits(config), **marks})
         super().__init__(
             {
-                "i": In(stream.Signature(data.StructLayout(beat))),
-                "o": Out(stream.Signature(position(config))),
+                "i": In(stream.Signature(beat)),
+                "live": In(1),
+                "o": Out(stream.Signature(framed(config))),
                 "started": Out(1),
-                "faults": Out(
-                    stream.Signature(data.StructLayout(dict.fromkeys(FRAMING_FAULTS, 1)))
-                ),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         config, beat, out = self._config, self.i.payload, self.o.payload
-        m.submodules.verdicts = verdicts = Fifo(self.faults.payload.shape(), GESTURES, slack=2)
-        wiring.connect(m, verdicts.o, wiring.flipped(self.faults))
-        free, send, ending, closing, opened = (
-            Signal(name=name) for name in ("free", "send", "ending", "closing", "opened")
+        size = config.height * config.width
+        send, live, opened, filling, skipping, ended, joining = (
+            Signal(name=name)
+            for name in ("send", "live", "opened", "filling", "skipping", "ended", "joining")
         )
-        found, seen = (Signal(self.faults.payload.shape(), name=n) for n in ("found", "seen"))
-        _, last_position = count(m, "position", config.height * config.width, send)
-        first_position = Signal(init=1)
-        frames = Signal(range(config.max_frames + 1))
-        last_frame = Signal(init=config.max_frames == 1)
-        filling, skipping, ended = Signal(), Signal(), Signal()
+        found, seen = Signal(FAULTS), Signal(FAULTS)
+        place, at_last = Signal(counter(size), reset_less=True), Signal(reset_less=True)
+        at_first, restart = Signal(init=1), Signal(init=1)
+        frames, last_frame = Signal(counter(config.max_frames)), Signal(init=config.max_frames == 1)
 
-        m.d.comb += free.eq((self.o.ready | ~self.o.valid) & verdicts.room)
-        with m.If(skipping):
+        free = self.o.ready | ~self.o.valid
+        first = Mux(filling, at_first, beat.user)
+        last = Mux(first, size == 1, at_last)
+        ending = Mux(filling, ended, beat.last)
+        closing = send & last & ~live & (ending | last_frame)
+        m.d.sync += seen.eq(Mux(send, 0, seen.as_value() | found.as_value()))
+
+        with m.If(filling):
+            m.d.comb += send.eq(free)
+        with m.Elif(Mux(self.i.valid, beat.live, self.live) != live):
+            with m.If(opened):
+                m.d.comb += found.short.eq(1)
+                m.d.sync += [filling.eq(1), ended.eq(1)]
+            with m.Else():
+                m.d.sync += [live.eq(~live), skipping.eq(0), seen.eq(0)]
+                m.d.sync += [at_first.eq(1), restart.eq(1), joining.eq(1)]
+        with m.Elif(skipping):
             m.d.comb += self.i.ready.eq(1)
             m.d.sync += skipping.eq(~(self.i.valid & beat.last))
-        with m.Elif(filling):
-            m.d.comb += [send.eq(free), ending.eq(ended)]
+        with m.Elif(self.i.valid & free & live):
+            astray = ~beat.user & (at_first | beat.lost)
+            m.d.comb += [self.i.ready.eq(1), send.eq(~astray), found.overrun.eq(beat.lost)]
+            m.d.comb += found.stray.eq(astray & ~beat.lost & ~joining)
+            m.d.comb += found.short.eq(beat.user & ~at_first & ~beat.lost)
+            m.d.sync += [at_first.eq(1), joining.eq(astray & (joining | beat.lost))]
         with m.Elif(self.i.valid & free):
-            m.d.comb += ending.eq(beat.last)
-            with m.If(beat.user == first_position):
-                m.d.comb += [self.i.ready.eq(1), send.eq(1)]
-                m.d.comb += found.short.eq(beat.last & ~last_position)
-                m.d.sync += [filling.eq(beat.last), ended.eq(beat.last)]
-            with m.Elif(beat.user):
+            with m.If(beat.user & ~at_first):
                 m.d.comb += found.short.eq(1)
                 m.d.sync += [filling.eq(1), ended.eq(0)]
             with m.Else():
-                # A stray beat that ends the gesture leaves a frame of zeros to carry `end`.
-                m.d.comb += [self.i.ready.eq(1), found.stray.eq(1)]
+                # Even a stray beat may end the gesture. A frame of zeros then carries its `end`.
+                m.d.comb += [self.i.ready.eq(1), send.eq(beat.user == at_first)]
+                m.d.comb += [found.stray.eq(~send), found.short.eq(send & beat.last & ~last)]
                 m.d.sync += [filling.eq(beat.last), ended.eq(beat.last)]
-
-        m.d.comb += closing.eq(send & last_position & (ending | last_frame))
         m.d.comb += found.long.eq(closing & ~ending)
+
+        with m.If(free):
+            # These are read only beside a beat that is sent, so they need not wait for `send`.
+            m.d.sync += [self.o.valid.eq(send), out.first.eq(first), out.last.eq(last)]
+            m.d.sync += [out.end.eq(ending | last_frame), out.live.eq(live)]
+            m.d.sync += [out.restart.eq(restart), out.faults.eq(seen.as_value() | found.as_value())]
+            for channel, value in enumerate(out["values"]):
+                lane = beat.data.word_select(channel, lane_bits(config))
+                m.d.sync += value.eq(Mux(filling, 0, lane))
         with m.If(send):
-            m.d.sync += first_position.eq(last_position)
-        with m.If(send & last_position):
+            m.d.sync += [place.eq(Mux(first, 1, place + 1)), at_first.eq(last), restart.eq(closing)]
+            m.d.sync += at_last.eq(Mux(first, size == 2, place == size - 2))
+        with m.If(send & last & ~live):
             m.d.sync += [filling.eq(0), frames.eq(frames + 1), skipping.eq(found.long)]
             m.d.sync += last_frame.eq(frames == config.max_frames - 2)
         with m.If(closing):
             m.d.sync += [frames.eq(0), last_frame.eq(last_frame.init)]
 
-        with m.If(self.o.ready | ~self.o.valid):
-            m.d.sync += [self.o.valid.eq(send), out.end.eq(ending | last_frame)]
-            for channel, value in enumerate(out["values"]):
-                lane = beat.data.word_select(channel, lane_bits(config))
-                m.d.sync += value.eq(Mux(filling, 0, lane))
-
-        beginning = moved(self.i) & ~skipping & ~opened
+        beginning = moved(self.i) & ~(skipping | live | opened)
         m.d.sync += [self.started.eq(beginning), opened.eq((opened | beginning) & ~closing)]
-        m.d.sync += verdicts.i.valid.eq(closing)
-        m.d.sync += seen.eq(Mux(verdicts.i.valid, 0, seen.as_value()) | found.as_value())
-        m.d.comb += verdicts.i.payload.eq(seen)
         return m

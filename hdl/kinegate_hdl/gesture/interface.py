@@ -7,14 +7,16 @@ from kinegate_golden.gesture.config import GestureConfig
 from kinegate_golden.gesture.inference import check_input, score_step
 from kinegate_golden.model import Weights
 
-from ..common.interface import Beats, Interface
+from ..common.interface import Beats, Interface, Workload
 from . import clocks, external
 
 FRAMING_FAULTS = {
     "stray": "Beats outside any frame were dropped: a frame was too long, or its start was missed",
-    "short": "A frame was cut short by tuser or tlast, and was filled with zeros",
+    "short": "A frame was cut short. It was filled with zeros, or if live it was dropped",
     "long": "The gesture passed max_frames, and the rest of it was dropped",
+    "overrun": "A live stream came too fast, and frames of it were dropped",
 }
+_FRAMES = 62
 _MEMORY_FAULT = {"memory": "The external memory answered a read of the weights with an error"}
 
 
@@ -33,14 +35,20 @@ class GestureInterface(Interface[GestureConfig]):
         self.memory_bits = config.memory_bits if config.external else 0
         # The FIFOs can hold all the frames of a short gesture, and a slow memory stretches each.
         self.patience = 8 * clocks.interval(config, clocks.dense(config, frames=16)) + 100_000
+        self.safe_rate = config.height * config.width / clocks.safe_period(config)
         self.notes = _notes(config)
 
     def beats(self, x: np.ndarray) -> Beats:
         check_input(self.config, x)
-        values = np.ascontiguousarray(x, f"<u{lane_bits(self.config) // 8}")
+        beats = self.live_beats(x)
+        beats.last[-1] = True
+        return beats
+
+    def live_beats(self, frames: np.ndarray) -> Beats:
+        values = np.ascontiguousarray(frames, f"<u{lane_bits(self.config) // 8}")
         data = values.view(np.uint8).reshape(-1, self.data_bits // 8)
         user, last = np.zeros((2, len(data)), bool)
-        user[:: self.config.height * self.config.width] = last[-1] = True
+        user[:: self.config.height * self.config.width] = True
         return Beats(data, user, last)
 
     def example(self, rng: np.random.Generator) -> np.ndarray:
@@ -52,6 +60,31 @@ class GestureInterface(Interface[GestureConfig]):
             spot = frame[row : row + 2, column : column + 2]
             spot[:] = rng.integers(*limits(config.input_bits), spot.shape, endpoint=True)
         return frames
+
+    def workloads(self) -> list[Workload]:
+        config = self.config
+        count = min(_FRAMES, config.max_frames)
+        shape, top = (count, config.height, config.width, config.channels), 1 << config.input_bits
+
+        def sparse(rng: np.random.Generator) -> np.ndarray:
+            frames = np.zeros(shape, np.uint16)
+            for frame in frames:
+                for _ in range(clocks.spots(config)):
+                    row, column = rng.integers(
+                        np.maximum(np.array(shape[1:3]) - clocks.SPOT, 0) + 1
+                    )
+                    spot = frame[row : row + clocks.SPOT[0], column : column + clocks.SPOT[1]]
+                    spot[:] = rng.integers(1, top, spot.shape)
+            return frames
+
+        def full(rng: np.random.Generator) -> np.ndarray:
+            return rng.integers(1, top, shape, np.uint16)
+
+        kinds = [
+            ("a gesture as sparse as Soli's", clocks.typical(config, count), sparse),
+            ("a gesture with no zeros", clocks.dense(config, count), full),
+        ]
+        return [Workload(n, count, clocks.interval(config, load), make) for n, load, make in kinds]
 
     def memory(self, weights: Weights) -> bytes:
         return external.image(self.config, weights)
@@ -79,6 +112,21 @@ def _notes(config: GestureConfig) -> dict[str, str]:
             f"{clocks.interval(config, clocks.dense(config)):,} if no value is zero."
         ),
     }
+    notes["Live"] = (
+        "While `live` is set, `tlast` is ignored and the core finds the gestures itself. A frame is "
+        "active if its values add up to more than the model's threshold. A gesture is its active "
+        "frames, and ends after the model's number of idle ones. It has no label if it is too "
+        "short, if the best two scores are too close, or if the background class wins. No content "
+        f"can overrun the core if frames end at least {clocks.safe_period(config):,} clocks apart, "
+        "however their beats are paced"
+        + (" and as long as the memory gives a beat a clock." if config.external else ".")
+    )
+    if config.clutter:
+        notes["Clutter"] = (
+            "The core subtracts a running background from each value, and zeroes what is under the "
+            "model's floor. The first frame of a gesture or of a live stream is the first "
+            "background, so it should hold no hand."
+        )
     if matrices := external.external_matrices(config):
         size = max(matrix.stop for matrix in matrices.values())
         notes["External memory"] = (

@@ -17,7 +17,7 @@ from ..common.arithmetic import bit_length
 from ..common.pipeline import Pipeline, Staged
 from ..common.weights import LOAD, WeightSpace
 from .divide import Divide
-from .elementwise import Elementwise, attach, shift_right
+from .elementwise import Elementwise, attach, registers, shift_right
 from .streams import chain, element, number
 from .total import Replay, Total, sum_of_squares
 
@@ -48,9 +48,7 @@ class Normalisation(wiring.Component):
 
     def __init__(self, config: GestureConfig, weights: Weights, space: WeightSpace) -> None:
         self._config, self._formats = config, Formats(config)
-        self._floor, self._boost = (
-            space.register(name, weights[name], t.bits) for name, t in tensors(config).items()
-        )
+        self._floor, self._boost = registers(tensors(config), weights, space)
         super().__init__(
             {
                 "i": In(stream.Signature(element(self._formats.residual))),

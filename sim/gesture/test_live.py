@@ -1,0 +1,88 @@
+"""The whole core on an endless stream, from a source that ignores `tready`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from cocotb.triggers import ClockCycles
+
+from kinegate_golden.gesture import live
+from kinegate_golden.gesture.inference import classify
+from kinegate_hdl.gesture.clocks import safe_period
+from kinegate_hdl.gesture.core import GestureCore
+from kinegate_hdl.gesture.interface import GestureInterface
+from kinegate_sim.live import LiveRun
+from kinegate_sim.ports import CorePorts
+
+from .stimulus import CONFIGS, lively, settings, stream
+
+
+def golden(model):
+    return lambda chunks: live.results(model, (frame for chunk in chunks for frame in chunk))
+
+
+def dense_stream(config, count):
+    """Dense frames between two idle ones; the first is also the clutter's background."""
+    top = (1 << config.input_bits) - 1
+    shape = (count + 3, config.height, config.width, config.channels)
+    frames = np.random.default_rng(0).integers(top // 2, top, shape)
+    frames[0] = frames[-2:] = 0
+    return frames
+
+
+def with_longest(model, longest):
+    return replace(model, weights=model.weights | settings(segmenter={"longest": longest}))
+
+
+@pytest.mark.parametrize("name", ["odd", "ones", "external"])
+def test_at_the_safe_rate_nothing_is_lost(name):
+    """The worst case: every frame is dense, and a gesture by itself."""
+    model = with_longest(lively(CONFIGS[name]), 1)
+    config = model.config
+    frames = dense_stream(config, 24)
+    size = config.height * config.width
+    for pace in ({}, {"rate": 1, "frame_blank": safe_period(config) - size}):
+        assert len(list(LiveRun(model, **pace).events([frames], golden(model)))) >= 20
+    blocked = LiveRun(model, blocked=True)
+    list(blocked.packets([frames]))
+    assert blocked.counters["results"] == len(list(live.results(model, frames)))
+    assert blocked.counters["dropped"] and not blocked.counters["errors"]
+    assert not blocked.counters["lost_beats"]
+
+
+def test_above_it_the_overrun_is_flagged_and_the_core_recovers():
+    model = with_longest(lively(CONFIGS["odd"]), 1)
+    config = model.config
+    frames = np.concatenate([dense_stream(config, 6), stream(config, 100 * "." + "x" + 30 * ".")])
+    *early, final = LiveRun(model, rate=1).packets([frames])
+    assert {flag for packet in early for flag in packet.flags} == {"overrun"}
+    *_, expected = live.results(model, frames)
+    assert final.words == GestureInterface(config).packet(expected.result, (109, 110))
+
+
+def test_the_mode_changes_both_ways(verilator):
+    model = lively(CONFIGS["even"])
+    interface, frames = GestureInterface(model.config), stream(model.config, ".xx..xxx")
+    clip = classify(model, frames[1:3])
+    events = list(live.results(model, [*frames, 0 * frames[0], 0 * frames[0]]))
+
+    async def bench(dut):
+        ports = CorePorts(dut, interface, stalls=False)
+        for _ in range(2):
+            await ports.classify(frames[1:3], clip)
+            # A gesture that is still coming in is cut short.
+            ports.send(interface.live_beats(frames[:1]))
+            await ports.sent()
+            await ports.write("live", 1)
+            await ports.expect_flags("short")
+            for frame in frames:
+                ports.send(interface.live_beats(frame[None]))
+                await ClockCycles(dut.aclk, 200)
+            # This closes the second gesture, which is still open.
+            await ports.write("live", 0)
+            for event in events:
+                await ports.expect(event.result, (event.start, event.end))
+        await ports.expect_nothing(300)
+
+    assert len(events) == 2
+    verilator.run(GestureCore(model.config, model.weights), bench)
