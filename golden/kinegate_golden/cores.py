@@ -18,6 +18,11 @@ def inference(core: str) -> ModuleType:
     return _module(core, "inference")
 
 
+def live(core: str) -> ModuleType:
+    """The module with the core's `results(model, frames)`, for an endless stream."""
+    return _module(core, "live")
+
+
 def presets(core: str) -> ModuleType:
     """The module with the core's `PRESETS`: for each name, a summary and the settings."""
     return _module(core, "presets")

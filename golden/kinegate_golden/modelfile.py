@@ -21,6 +21,7 @@ from .model import Model, Tensor, Weights
 from .settings import configure
 
 FORMAT = 1
+_WIDENED = 1 << 22  # elements; the largest vocabulary has fewer
 _KEY = "kinegate"
 
 
@@ -41,7 +42,7 @@ def save(model: Model, path: str | Path) -> None:
 
 
 def load(path: str | Path) -> Model:
-    """Read a model and check all of it. The hardware's tensors come back as int64."""
+    """Read a model and check all of it. The hardware's tensors come back as int64, unless huge."""
     if not Path(path).is_file():
         raise KinegateError(f"There is no model file {path}.")
     try:
@@ -56,7 +57,8 @@ def load(path: str | Path) -> Model:
         if header.pop("crc32") != _checksum(header, arrays):
             raise KinegateError("it is damaged, as its checksum does not match.")
         model = Model(configure(header["config"]), tuple(map(str, header["classes"])), arrays)
-        wide = {name: arrays[name].astype(np.int64) for name in _checked_tensors(model)}
+        small = [name for name in _checked_tensors(model) if arrays[name].size <= _WIDENED]
+        wide = {name: arrays[name].astype(np.int64) for name in small}
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
         raise KinegateError(f"{path} is not a kinegate model, or is damaged.") from error
     except (KinegateError, OSError) as error:

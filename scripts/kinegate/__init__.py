@@ -11,6 +11,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kinegate_boards.build import build as build
+    from kinegate_boards.report import Report as Report
+    from kinegate_boards.report import report as report
     from kinegate_golden.config import Config as Config
     from kinegate_golden.errors import KinegateError as KinegateError
     from kinegate_golden.model import Model as Model
@@ -23,17 +26,27 @@ if TYPE_CHECKING:
     from .evaluation import evaluate as evaluate
     from .evaluation import evaluate_model as evaluate_model
     from .exporting import export as export
+    from .live import Event as Event
+    from .live import run_live as run_live
     from .models import load as load
     from .running import Outcome as Outcome
     from .running import run as run
+    from .studies.radar import radar_study as radar_study
+    from .studies.video import video_study as video_study
+    from .sweeps.results import Sweep as Sweep
+    from .sweeps.sweeping import sweep as sweep
     from .training import train as train
 
 _HOMES = {
     "Config": "kinegate_golden.config",
     "Evaluation": ".evaluation",
+    "Event": ".live",
     "KinegateError": "kinegate_golden.errors",
     "Model": "kinegate_golden.model",
     "Outcome": ".running",
+    "Report": "kinegate_boards.report",
+    "build": "kinegate_boards.build",
+    "Sweep": ".sweeps.results",
     "demo": ".demonstration",
     "evaluate": ".evaluation",
     "evaluate_model": ".evaluation",
@@ -41,9 +54,14 @@ _HOMES = {
     "load": ".models",
     "preset": "kinegate_golden.settings",
     "presets": "kinegate_golden.settings",
+    "report": "kinegate_boards.report",
+    "radar_study": ".studies.radar",
     "run": ".running",
+    "run_live": ".live",
     "save": "kinegate_golden.modelfile",
+    "sweep": ".sweeps.sweeping",
     "train": ".training",
+    "video_study": ".studies.video",
 }
 __all__ = list(_HOMES)
 

@@ -1,13 +1,14 @@
 """The ways to classify a model's recordings: in software, or through the core's Verilog."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from kinegate_golden.errors import unknown
+from kinegate_golden.errors import KinegateError, unknown
 from kinegate_golden.model import Model, Result
+from kinegate_golden.parallel import Mapped
 from kinegate_golden.progress import track
 
 from .cores import adapter
@@ -15,23 +16,6 @@ from .cores import adapter
 Answer = tuple[Result, dict[str, Any]]
 """A result, and the timing fields of an `Outcome` if the back end measures them."""
 Backend = Callable[[Model, Sequence[np.ndarray]], Iterator[Answer]]
-
-
-class Mapped(Sequence[np.ndarray]):
-    """`function` of each item, when it is asked for. Keeping only the latest keeps memory flat."""
-
-    def __init__(self, function: Callable[[Any], np.ndarray], items: Sequence[Any]) -> None:
-        self._length = len(items)
-        self._at = lru_cache(1)(lambda index: function(items[index]))
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._at(index)
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return map(self._at, range(self._length))
 
 
 def _golden(model: Model, recordings: Sequence[np.ndarray]) -> Iterator[Answer]:
@@ -55,6 +39,13 @@ def _simulated(simulator: str, model: Model, recordings: Sequence[np.ndarray]) -
         yield run.result, clocks | {"units": units}
 
 
+def _serial(port: str, model: Model, recordings: Sequence[np.ndarray]) -> Iterator[Answer]:
+    from kinegate_boards.link.host import classify
+
+    inputs = Mapped(partial(adapter(model.config).encode, model), recordings)
+    return ((result, {}) for result in classify(model, inputs, port))
+
+
 BACKENDS: dict[str, Backend] = {
     "golden": _golden,
     "float": _float,
@@ -63,7 +54,9 @@ BACKENDS: dict[str, Backend] = {
 }
 
 
-def find(name: str) -> Backend:
-    if name not in BACKENDS:
-        raise unknown("back end", name, BACKENDS)
-    return BACKENDS[name]
+def find(name: str, port: str | None = None) -> Backend:
+    if name not in (*BACKENDS, "serial"):
+        raise unknown("back end", name, (*BACKENDS, "serial"))
+    if (name == "serial") != (port is not None):
+        raise KinegateError("--backend serial and --port, such as /dev/ttyUSB0, go together.")
+    return BACKENDS[name] if port is None else partial(_serial, port)

@@ -11,7 +11,7 @@ import numpy as np
 from kinegate_golden import settings
 from kinegate_golden.config import Config
 from kinegate_golden.data import protocols
-from kinegate_golden.data.dataset import Dataset, Sample, grouped
+from kinegate_golden.data.dataset import Dataset, Sample, background_of, grouped
 from kinegate_golden.errors import KinegateError
 from kinegate_golden.fixed import Ints
 from kinegate_golden.model import Model
@@ -19,13 +19,14 @@ from kinegate_golden.progress import track
 
 from . import training
 from .cores import adapter
+from .live_score import LiveScore, score
 
 log = logging.getLogger("kinegate")
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """Indices into the classes. None is "nothing happening", which counts as wrong."""
+    """Indices into the classes. A null label is `_background` if there is one, and else None."""
 
     path: Path
     truth: int
@@ -42,6 +43,7 @@ class Evaluation:
     classes: tuple[str, ...]
     predictions: tuple[Prediction, ...]
     trained_on: int = 0
+    live: LiveScore | None = None
 
     @property
     def accuracy(self) -> float:
@@ -74,7 +76,7 @@ class Evaluation:
             "no_label": sum(p.label is None for p in self.predictions),
             "trained_on": self.trained_on,
             "wrong": [str(p.path) for p in self.predictions if p.label != p.truth],
-        }
+        } | (self.live.record(self.classes) if self.live else {})
 
 
 def evaluate(
@@ -84,11 +86,13 @@ def evaluate(
     protocol: str | None = None,
     group_pattern: str | None = None,
     repeats: int = 1,
+    live: bool = False,
 ) -> list[Evaluation]:
     """Train and test on each fold, by default of the data set's own protocol.
 
     There is one evaluation for each of `repeats` seeds from `config.seed` up. Every trained value
-    is fitted inside its fold; only reading the files is shared.
+    is fitted inside its fold; only reading the files is shared. With `live`, each fold's test
+    recordings are also joined into a stream.
     """
     dataset = scan(data, config, group_pattern)
     protocol = protocol or dataset.protocol
@@ -97,16 +101,21 @@ def evaluate(
     dataset, examples = training.loaded(config, dataset)
     folds = checked_folds(dataset, protocol)
 
-    found: dict[int, list[Prediction]] = {config.seed + n: [] for n in range(repeats)}
+    found: dict[int, list[Evaluation]] = {config.seed + n: [] for n in range(repeats)}
     for seed, fold in track([(seed, fold) for seed in found for fold in folds], "Folds"):
         seeded = settings.changed(config, seed=seed)
         model = training.fit(seeded, dataset.classes, fold.train, examples)
-        found[seed] += _predict(model, fold.test, examples)
-    return [Evaluation(protocol, seed, dataset.classes, tuple(found[seed])) for seed in found]
+        found[seed].append(_test(model, protocol, fold.test, examples, live))
+    return [pooled(by_fold) for by_fold in found.values()]
 
 
 def evaluate_model(
-    data: str | Path, model: Model, *, protocol: str | None = None, group_pattern: str | None = None
+    data: str | Path,
+    model: Model,
+    *,
+    protocol: str | None = None,
+    group_pattern: str | None = None,
+    live: bool = False,
 ) -> Evaluation:
     """Test a trained model: on the test part under `split`, and otherwise on `all` samples.
 
@@ -123,13 +132,17 @@ def evaluate_model(
             "The model was trained on %d of these %d recordings, so the accuracy is flattering.",
             *(seen, len(dataset.samples)),
         )
-    predictions = tuple(_predict(model, dataset.samples, examples))
-    return Evaluation(protocol, model.config.seed, model.classes, predictions, seen)
+    return replace(_test(model, protocol, dataset.samples, examples, live), trained_on=seen)
 
 
 def pooled(evaluations: Sequence[Evaluation]) -> Evaluation:
-    """Several seeds' predictions as one evaluation, whose accuracy is their mean."""
-    return replace(evaluations[0], predictions=sum((e.predictions for e in evaluations), ()))
+    """Several folds or seeds as one evaluation."""
+    scores = [each.live for each in evaluations if each.live]
+    return replace(
+        evaluations[0],
+        predictions=sum((each.predictions for each in evaluations), ()),
+        live=sum(scores, LiveScore()) if scores else None,
+    )
 
 
 def scan(data: str | Path, config: Config, group_pattern: str | None) -> Dataset:
@@ -170,11 +183,18 @@ def _relabelled(dataset: Dataset, model: Model) -> Dataset:
     return replace(dataset.keeping(samples), classes=model.classes)
 
 
-def _predict(
-    model: Model, samples: Sequence[Sample], examples: Mapping[Path, Any]
-) -> list[Prediction]:
+def _test(
+    model: Model,
+    protocol: str,
+    samples: Sequence[Sample],
+    examples: Mapping[Path, Any],
+    live: bool,
+) -> Evaluation:
     results = adapter(model.config).test(model, [examples[sample.path] for sample in samples])
-    return [
-        Prediction(sample.path, sample.label, exact.label, rough.label)
-        for sample, (exact, rough) in zip(samples, results, strict=True)
-    ]
+    null = background_of(model.classes)
+    predictions = tuple(
+        Prediction(sample.path, sample.label, *(null if r.label is None else r.label for r in both))
+        for sample, both in zip(samples, results, strict=True)
+    )
+    streamed = score(model, samples) if live else None
+    return Evaluation(protocol, model.config.seed, model.classes, predictions, live=streamed)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kinegate_golden import files
+from kinegate_golden.data.dataset import BACKGROUND
 from kinegate_golden.errors import KinegateError
 from kinegate_golden.model import Result
 
@@ -53,6 +54,25 @@ def draw_scores(axes: "Axes", classes: Sequence[str], result: Result, unit: str)
     axes.set_yticks(places, classes)
     axes.invert_yaxis()
     axes.set_xlabel(unit)
+
+
+def plot_timeline(
+    title: str,
+    classes: Sequence[str],
+    events: Sequence[tuple[str, float, float]],
+    seconds: float,
+    path: Path,
+) -> None:
+    """Draw a row for each class, with a bar from each of its events' start to its end."""
+    names = [name for name in classes if name != BACKGROUND]
+    with picture(path, title, (11, 1.5 + 0.3 * len(names))) as figure:
+        axes = figure.subplots()
+        for row, name in enumerate(names):
+            spans = [(start, end - start) for label, start, end in events if label == name]
+            axes.broken_barh(spans, (row - 0.35, 0.7), color=BLUE, linewidth=0.5)
+        axes.set_yticks(range(len(names)), names)
+        axes.set(xlabel="Time (s)", xlim=(0, seconds or 1), ylim=(len(names) - 0.5, -0.5))
+        axes.grid(axis="x", alpha=0.3)
 
 
 def plot_confusion(evaluations: Sequence[Evaluation], path: str | Path) -> None:

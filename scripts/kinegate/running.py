@@ -12,6 +12,7 @@ from kinegate_golden.errors import KinegateError
 from kinegate_golden.files import write_whole
 from kinegate_golden.fixed import Ints
 from kinegate_golden.model import Model
+from kinegate_golden.parallel import Mapped
 
 from . import backends, plots
 from .cores import adapter
@@ -47,6 +48,7 @@ def run(
     inputs: Iterable[str | Path],
     *,
     backend: str = "golden",
+    port: str | None = None,
     frames: int | None = None,
     dump: str | Path | None = None,
     plot: str | Path | None = None,
@@ -55,9 +57,12 @@ def run(
 
     A simulator takes the inputs back to back, and any difference from the golden model is an
     error. `dump` is a folder for each stage's `.npy`, and `plot` a picture's file. With several
-    inputs, each has its own subfolder and picture, named after it.
+    inputs, each has its own subfolder and picture, named after it. The `serial` back end checks
+    the board on `port` as a simulator is checked.
     """
-    return list(outcomes(model, inputs, backend=backend, frames=frames, dump=dump, plot=plot))
+    return list(
+        outcomes(model, inputs, backend=backend, port=port, frames=frames, dump=dump, plot=plot)
+    )
 
 
 def outcomes(
@@ -65,6 +70,7 @@ def outcomes(
     inputs: Iterable[str | Path],
     *,
     backend: str,
+    port: str | None = None,
     frames: int | None,
     dump: str | Path | None,
     plot: str | Path | None,
@@ -75,18 +81,26 @@ def outcomes(
     paths, core = [Path(each) for each in inputs], adapter(model.config)
     if plot:
         plots.check_target(Path(plot))
-    recordings = backends.Mapped(lambda path: core.read(model.config, path, frames), paths)
-    answers = backends.find(backend)(model, recordings)
-    for number, (tag, (result, clocks)) in enumerate(zip(_tags(paths), answers, strict=True)):
+    recordings = Mapped(lambda path: core.read(model.config, path, frames), paths)
+    answers = backends.find(backend, port)(model, recordings)
+    tags, pictures = _tags(paths), picture_paths(plot, paths)
+    for number, (result, clocks) in enumerate(answers):
         path = paths[number]
         label = None if result.label is None else model.classes[result.label]
         if dump:
-            _dump(Path(dump, tag), core.stages(model, recordings[number]))
-        if plot:
-            target = Path(plot).with_stem("-".join(filter(None, [Path(plot).stem, tag])))
+            _dump(Path(dump, tags[number]), core.stages(model, recordings[number]))
+        if target := pictures[number]:
             with plots.picture(target, f"{path.name}: {label or 'nothing happening'}") as figure:
                 core.draw(figure, model, recordings[number], result)
         yield Outcome(path, label, result.scores, result.histogram, **clocks)
+
+
+def picture_paths(plot: str | Path | None, paths: list[Path]) -> list[Path | None]:
+    """The file for each input's picture."""
+    if not plot:
+        return [None] * len(paths)
+    file = Path(plot)
+    return [file.with_stem(f"{file.stem}-{tag}") if tag else file for tag in _tags(paths)]
 
 
 def _tags(paths: list[Path]) -> list[str]:

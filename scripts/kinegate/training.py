@@ -11,7 +11,7 @@ import numpy as np
 from kinegate_golden import settings
 from kinegate_golden.config import Config
 from kinegate_golden.data import protocols
-from kinegate_golden.data.dataset import Dataset, Sample
+from kinegate_golden.data.dataset import Dataset, Sample, background_of
 from kinegate_golden.errors import KinegateError
 from kinegate_golden.model import Model
 
@@ -67,7 +67,8 @@ def fit(
 ) -> Model:
     """A model of these samples alone, which remembers that it has seen them."""
     chosen = [examples[sample.path] for sample in samples]
-    weights = adapter(config).train(config, chosen, [sample.label for sample in samples])
+    labels, background = [sample.label for sample in samples], background_of(classes)
+    weights = adapter(config).train(config, chosen, labels, background)
     return Model(config, classes, {**weights, _TRAINED_ON: np.sort(_marks(samples))})
 
 

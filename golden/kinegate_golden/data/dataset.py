@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -14,11 +14,16 @@ from ..errors import KinegateError
 log = logging.getLogger("kinegate")
 
 Protocol = Literal["split", "groups"]
+BACKGROUND = "_background"  # the class folder for recordings in which nothing happens
 _CLUTTER = re.compile(r"\..*|__MACOSX|@eaDir|annotations?", re.IGNORECASE)
 
 
 class TooShort(KinegateError):
     """A sound recording with too few frames. A data set goes on without it."""
+
+
+def background_of(classes: Sequence[str]) -> int | None:
+    return classes.index(BACKGROUND) if BACKGROUND in classes else None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from ..errors import KinegateError
+from ..hog3d import camera
 from ..hog3d.config import MIN_FRAMES, VideoConfig
 from .arrays import read_npy
 from .container import declared_size
@@ -39,7 +40,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Clip:
-    """`notes` say how the pixels differ from the file's, each as a phrase for the user."""
+    """`notes` say how the pixels differ from the file's."""
 
     pixels: Pixels
     notes: tuple[str, ...]
@@ -70,30 +71,43 @@ def probe(path: Path) -> Source:
         return source
 
 
+def port_rate(config: VideoConfig) -> float:
+    """Frames a second that enter the core: the camera's, if the core has a unit for one."""
+    return config.frame_rate * config.camera_skip
+
+
 def frame_step(config: VideoConfig, source: Source) -> int:
     """The core takes one frame in this many: the whole ratio nearest to that of the rates."""
-    return max(1, int(source.rate / config.frame_rate + 0.5)) if source.rate else 1
+    return max(1, int(source.rate / port_rate(config) + 0.5)) if source.rate else 1
+
+
+def fitted(config: VideoConfig, source: Source, images: Iterator[Pixels]) -> Iterator[Pixels]:
+    """A file's frames at the size and rate of the core's input."""
+    size = _fitted_size(config, source)
+    for image in islice(images, 0, None, frame_step(config, source)):
+        yield _framed(config, size, image)
 
 
 def read(config: VideoConfig, path: Path, frames: int | None = None) -> Clip:
     """A clip at the model's size and rate, or only its first `frames` at that rate."""
+    most = config.max_frames * config.camera_skip
+    least = (MIN_FRAMES - 1) * config.camera_skip + 1
     too_long = KinegateError(
-        f"{path} is longer than the {config.max_frames:,} frames that the core takes. "
-        "Cut it, or raise the limit with --set max_frames=N."
+        f"{path} is longer than the {most:,} frames that the core takes as one clip. "
+        "Use run --live, or raise the limit with --set max_frames=N."
     )
-    wanted = min(frames or config.max_frames + 1, config.max_frames + 1)
+    wanted = min(frames or most + 1, most + 1)
     with open_video(path) as (source, images):
         step = frame_step(config, source)
-        if wanted > config.max_frames and source.length > _SURELY_LONGER * step * wanted:
+        if wanted > most and source.length > _SURELY_LONGER * step * most:
             raise too_long
-        size = _fitted_size(config, source)
-        kept = [_framed(config, size, image) for image in islice(images, 0, wanted * step, step)]
-    if len(kept) > config.max_frames:
+        kept = list(islice(fitted(config, source, images), wanted))
+    if len(kept) > most:
         raise too_long
-    if len(kept) < MIN_FRAMES:
-        at_rate = f" at {config.frame_rate:g} frames/s" if step > 1 else ""
-        raise TooShort(f"{path} has {len(kept)} frames{at_rate}, and a clip needs {MIN_FRAMES}.")
-    return Clip(np.stack(kept), tuple(_notes(config, source)))
+    if len(kept) < least:
+        at_rate = f" at {port_rate(config):g} frames/s" if step > 1 else ""
+        raise TooShort(f"{path} has {len(kept)} frames{at_rate}, and a clip needs {least}.")
+    return Clip(np.stack(kept), tuple(notes(config, source)))
 
 
 def _array(path: Path) -> Pixels:
@@ -142,33 +156,38 @@ def _upright(
 
 
 def _fitted_size(config: VideoConfig, source: Source) -> tuple[int, int]:
-    scale = min(config.width / source.width, config.height / source.height)
-    return max(1, round(source.width * scale)), max(1, round(source.height * scale))
+    height, width = camera.port_size(config)
+    scale = min(width / source.width, height / source.height)
+    return max(1, round(source.height * scale)), max(1, round(source.width * scale))
 
 
 def _framed(config: VideoConfig, size: tuple[int, int], image: Pixels) -> Pixels:
-    """The image at `size`, in the middle of the model's frame."""
-    width, height = size
-    if image.shape != (height, width):
-        import cv2  # a tenth of a second, which clips of the right size are spared
+    """The image at this height and width, in the middle of the core's frame."""
+    height, width = size
+    factor = image.shape[0] // height
+    if factor > 1 and image.shape == (factor * height, factor * width):
+        image = np.asarray(camera.average(image, factor), np.uint8)  # as the camera unit does
+    elif image.shape != size:
+        import cv2  # a tenth of a second, which most clips are spared
 
         method = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_LINEAR_EXACT
-        image = np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
-    frame = np.full((config.height, config.width), _BORDER, np.uint8)
-    top, left = (config.height - height) // 2, (config.width - width) // 2
+        image = np.asarray(cv2.resize(image, (width, height), interpolation=method), np.uint8)
+    frame = np.full(camera.port_size(config), _BORDER, np.uint8)
+    top, left = (frame.shape[0] - height) // 2, (frame.shape[1] - width) // 2
     frame[top : top + height, left : left + width] = image
     return frame
 
 
-def _notes(config: VideoConfig, source: Source) -> Iterator[str]:
-    width, height = _fitted_size(config, source)
+def notes(config: VideoConfig, source: Source) -> Iterator[str]:
+    """How the core's input differs from the file, in phrases for the user."""
+    (height, width), port = _fitted_size(config, source), camera.port_size(config)
     if (width, height) != (source.width, source.height):
         yield f"scaled from {source.width}×{source.height} to {width}×{height}"
-    if (width, height) != (config.width, config.height):
-        yield f"given grey borders to fill {config.width}×{config.height}"
+    if (height, width) != port:
+        yield f"given grey borders to fill {port[1]}×{port[0]}"
     if source.rate:
-        rates = f"{source.rate:.4g} frames/s and the model {config.frame_rate:.4g}"
+        rates = f"{source.rate:.4g} frames/s and the model {port_rate(config):.4g}"
         if (step := frame_step(config, source)) > 1:
             yield f"1 frame in {step} kept, as it has {rates}"
-        elif source.rate < 0.75 * config.frame_rate:
+        elif source.rate < 0.75 * port_rate(config):
             yield f"motion will look too fast, as it has {rates}"

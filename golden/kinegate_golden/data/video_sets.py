@@ -43,8 +43,8 @@ def configure(config: VideoConfig, dataset: Dataset) -> VideoConfig:
     config = completed(config, width=round(width * scale), height=round(height * scale))
 
     if rates := Counter(round(s.rate, 2) for s in sources if s.rate):
-        config = completed(config, frame_rate=rates.most_common(1)[0][0])
-    longest = max(s.length // video.frame_step(config, s) for s in sources)
+        config = completed(config, frame_rate=rates.most_common(1)[0][0] / config.camera_skip)
+    longest = max(s.length // video.frame_step(config, s) for s in sources) // config.camera_skip
     room = min(1 << longest.bit_length(), _LONGEST)
     config = completed(config, max_frames=max(config.max_frames, room))
 

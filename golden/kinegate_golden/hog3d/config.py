@@ -51,8 +51,11 @@ class VideoConfig(Config):
     iterations: Annotated[int, Role.TRAINING] = Field(
         20, ge=1, description="Most iterations of k-means"
     )
+    refine: Annotated[int, Role.TRAINING] = Field(
+        0, ge=0, description="Steps that then tune the words to tell the classes apart"
+    )
     mirror: Annotated[bool, Role.TRAINING] = Field(
-        False, description="Also train on each clip's mirror image"
+        False, description="Also train on mirror images, unless they look like another class"
     )
     classifier: Literal["sqrt", "none"] = Field(
         "sqrt", description='"sqrt" labels on chip; "none" leaves that to the host'

@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import KinegateError
 from ..fixed import Floats, Ints
 from ..model import Model, Result, Tensor, Weights
-from . import classifier, descriptor, gate, histogram, reference, search, svm
+from . import camera, classifier, descriptor, gate, histogram, presence, reference, search, svm
 from .config import VideoConfig
 
 
@@ -14,15 +14,15 @@ def tensors(config: VideoConfig) -> dict[str, Tensor]:
     return gate.tensors(config) | search.tensors(config) | classifier.tensors(config)
 
 
-def classify(model: Model[VideoConfig], pixels: Ints) -> Result:
-    """The core's result for (T, H, W) pixels, or with no classifier the host's from its counts."""
-    return classify_descriptors(model, counted(model, _describe(model.config, pixels)))
+def classify(model: Model[VideoConfig], frames: Ints) -> Result:
+    """The core's result for (T, H, W) frames, or with no classifier the host's from its counts."""
+    descriptors = descriptor.describe(model.config, _pixels(model.config, frames))
+    return classify_descriptors(model, counted(model, descriptors))
 
 
-def classify_float(model: Model[VideoConfig], pixels: Ints) -> Result:
-    return classify_float_descriptors(
-        model, counted(model, reference.describe(model.config, pixels))
-    )
+def classify_float(model: Model[VideoConfig], frames: Ints) -> Result:
+    descriptors = reference.describe(model.config, _pixels(model.config, frames))
+    return classify_float_descriptors(model, counted(model, descriptors))
 
 
 def classify_descriptors(model: Model[VideoConfig], values: Ints) -> Result:
@@ -33,16 +33,25 @@ def classify_float_descriptors(model: Model[VideoConfig], values: Floats) -> Res
     """The model's words, all of them searched in float, and its SVM before rounding."""
     words = np.ldexp(model.weights["words"], -model.config.bits)
     nearest = (np.square(words).sum(1) - 2 * (values @ words.T)).argmin(1)
-    return svm.classify(model.config, model.weights, histogram.count(model.config, nearest))
+    return float_label(model, histogram.count(model.config, nearest))
 
 
 def label(model: Model[VideoConfig], counts: Ints) -> Result:
     """A histogram's result, from the core's classifier if it has one and else from the host's."""
     if model.config.classifier != "none":
         return classifier.classify(model.config, model.weights, counts)
-    if "float.biases" not in model.weights:  # untrained weights, as in a bench
-        return Result(None, np.zeros(model.config.classes, np.int64), counts)
-    return svm.classify(model.config, model.weights, counts)
+    return float_label(model, counts)
+
+
+def float_label(model: Model[VideoConfig], counts: Ints) -> Result:
+    """The class with most votes, the lower on a tie. An empty histogram has no label or votes."""
+    config, weights = model.config, model.weights
+    if not counts.any() or "float.biases" not in weights:  # a bench's weights are not trained
+        return Result(None, np.zeros(config.classes, np.int64), counts)
+    votes = classifier.vote(config.classes, svm.decisions(config, weights, counts))
+    winner = int(votes.argmax())
+    null = presence.absent(weights, counts) or winner in weights.get("float.background", ())
+    return Result(None if null else winner, votes, counts)
 
 
 def bag(config: VideoConfig, weights: Weights, values: Ints) -> Ints:
@@ -57,10 +66,11 @@ def counted(model: Model[VideoConfig], descriptors: descriptor.Descriptors) -> n
     return descriptors.values[gate.active(descriptors, model.weights["gate"])]
 
 
-def stages(model: Model[VideoConfig], pixels: Ints) -> dict[str, np.ndarray]:
+def stages(model: Model[VideoConfig], frames: Ints) -> dict[str, np.ndarray]:
     """Each stage's integers. `words` has one entry for each box that is `active`."""
     config, weights = model.config, model.weights
-    descriptors = _describe(config, pixels)
+    pixels = _pixels(config, frames)
+    descriptors = descriptor.describe(config, pixels)
     thresholds = weights["gate"] if config.gate else np.zeros(len(config.sides), np.int64)
     active = gate.active(descriptors, thresholds)
     words = search.nearest(config, weights, descriptors.values[active])
@@ -76,9 +86,10 @@ def stages(model: Model[VideoConfig], pixels: Ints) -> dict[str, np.ndarray]:
     }
 
 
-def _describe(config: VideoConfig, pixels: Ints) -> descriptor.Descriptors:
+def _pixels(config: VideoConfig, frames: Ints) -> Ints:
+    pixels = camera.pixels(config, frames)
     if len(pixels) > config.max_frames:
         raise KinegateError(
             f"The clip has {len(pixels):,} frames, and the core takes {config.max_frames:,}."
         )
-    return descriptor.describe(config, pixels)
+    return pixels

@@ -9,8 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from ..fixed import Floats, Ints
-from ..model import Result, Weights
-from .classifier import vote
+from ..model import Weights
 from .config import VideoConfig
 
 
@@ -33,7 +32,7 @@ def gram(kernel: str, a: Floats, b: Floats) -> Floats:
 
 
 def fit(config: VideoConfig, histograms: Ints, labels: Ints) -> dict[str, np.ndarray]:
-    """Train on histograms that are not empty, among which each class has one or more."""
+    """Train on histograms that are not empty. A class that has none loses to every other."""
     from sklearn.svm import SVC  # a second to import, which classifying is spared
 
     kernel = kernel_of(config)
@@ -42,6 +41,10 @@ def fit(config: VideoConfig, histograms: Ints, labels: Ints) -> dict[str, np.nda
     slopes, biases = [], []
     for first, second in combinations(range(config.classes), 2):
         rows = np.flatnonzero((labels == first) | (labels == second))
+        if len(np.unique(labels[rows])) < 2:
+            slopes.append(np.zeros(config.words))
+            biases.append(1.0 if first in labels else -1.0)
+            continue
         products = gram(kernel, x[rows], x[rows])
         # χ² and square roots have a diagonal of 1; this gives the cost that meaning for linear.
         cost = config.svm_cost / products.diagonal().mean()
@@ -72,11 +75,3 @@ def decisions(config: VideoConfig, weights: Weights, histogram: Ints) -> Floats:
     membership = np.eye(config.classes)[weights["float.support_labels"]]
     against = (weights["float.duals"] * products) @ membership
     return (against + against.T)[np.triu_indices(config.classes, 1)] + weights["float.biases"]
-
-
-def classify(config: VideoConfig, weights: Weights, histogram: Ints) -> Result:
-    """The class with most votes, the lower on a tie. An empty histogram has no label or votes."""
-    if not histogram.any():
-        return Result(None, np.zeros(config.classes, np.int64), histogram)
-    votes = vote(config.classes, decisions(config, weights, histogram))
-    return Result(int(votes.argmax()), votes, histogram)

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -26,6 +26,9 @@ def command(
         Option(metavar="REGEX", help="Finds the person or scene in a file's name: '^([a-z]+)_'."),
     ] = None,
     repeats: Annotated[int, Option(min=1, help="Evaluate this many seeds, from `seed` up.")] = 1,
+    live: Annotated[
+        bool, Option("--live", help="Also join the test recordings into a stream, and score that.")
+    ] = False,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the confusion matrix: .png, .svg or .pdf.")
     ] = None,
@@ -43,12 +46,14 @@ def command(
         plots.check_target(plot)
     if not isinstance(chosen, Model):
         evaluations = evaluate(
-            data, chosen, protocol=protocol, group_pattern=group_pattern, repeats=repeats
+            data, chosen, protocol=protocol, group_pattern=group_pattern, repeats=repeats, live=live
         )
     elif repeats > 1:
         raise KinegateError("--repeats trains with several seeds, so it needs --preset.")
     else:
-        evaluations = [evaluate_model(data, chosen, protocol=protocol, group_pattern=group_pattern)]
+        evaluations = [
+            evaluate_model(data, chosen, protocol=protocol, group_pattern=group_pattern, live=live)
+        ]
 
     if json:
         for evaluation in evaluations:
@@ -76,3 +81,24 @@ def _show(evaluations: "list[Evaluation]") -> None:
             f"{name}: accuracy {each.accuracy:.2%} of {total:,} (float {each.float_accuracy:.2%})"
             + (f"; {unlabelled} had no label" if unlabelled else "")
         )
+    if whole.live:
+        _show_live(whole.live.record(whole.classes))
+
+
+def _show_live(figures: dict[str, Any]) -> None:
+    def given(key: str, form: str) -> str:
+        return "-" if figures[key] is None else format(figures[key], form)
+
+    output.say(f"\nLive, on {figures['stream_seconds']:,.0f} s with made-up idle gaps:\n")
+    recalls = figures["recall"].items()
+    output.table(["Class", "Recall"], ([name, f"{share:.1%}"] for name, share in recalls))
+    output.say()
+    rows = [
+        ["Recordings found once, and right", given("found_once", ".1%")],
+        ["Right, of results within a recording", given("window_accuracy", ".1%")],
+        ["Events with a wrong label", figures["wrong_events"]],
+        [f"False alarms, in {figures['gaps']:,} gaps", figures["false_alarms"]],
+        ["False alarms an hour", given("false_alarms_per_hour", ".1f")],
+        ["Seconds from a start to its label", given("delay", ".2f")],
+    ]
+    output.table(["Measure", "Value"], rows)

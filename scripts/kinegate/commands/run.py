@@ -1,13 +1,16 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from kinegate_golden.errors import KinegateError
+
 from . import output
 from .options import Json, Overrides
 
 if TYPE_CHECKING:
+    from ..live import Event
     from ..running import Outcome
 
 
@@ -19,9 +22,15 @@ def command(
         str, Option("--model", metavar="MODEL", help="A model file, or a bundled model's name.")
     ],
     backend: Annotated[
-        str, Option(metavar="NAME", help="golden, float, verilator or icarus.")
+        str, Option(metavar="NAME", help="golden, float, verilator, icarus or serial.")
     ] = "golden",
+    port: Annotated[
+        str | None, Option(metavar="DEVICE", help="The board's port, for the serial back end.")
+    ] = None,
     overrides: Overrides = None,
+    live: Annotated[
+        bool, Option("--live", help="Take each input as an endless stream, and list its events.")
+    ] = False,
     frames: Annotated[
         int | None, Option(metavar="N", min=1, help="Take only each input's first N frames.")
     ] = None,
@@ -36,27 +45,49 @@ def command(
     """Classify recordings, in software or through the core's Verilog."""
     from kinegate_golden import settings
 
+    from ..live import run_live
     from ..models import load
-    from ..running import outcomes
+    from ..running import outcomes, picture_paths
 
     loaded = load(model, **settings.parse(overrides))
+    if live:
+        if dump:
+            raise KinegateError("--dump holds a whole clip, so it cannot go with --live.")
+        for path, picture in zip(inputs, picture_paths(plot, inputs), strict=True):
+            events = run_live(loaded, path, backend=backend, frames=frames, plot=picture)
+            _show_events(path, events, json)
+        return
     done = []
-    for outcome in outcomes(loaded, inputs, backend=backend, frames=frames, dump=dump, plot=plot):
+    for outcome in outcomes(
+        loaded, inputs, backend=backend, port=port, frames=frames, dump=dump, plot=plot
+    ):
         done.append(outcome)
         if json:
             output.emit(outcome.record())
         else:
-            output.say(describe(outcome))
+            output.say(_describe(outcome))
     if not json and done[0].units:
         _show_units(done)
 
 
-def describe(outcome: "Outcome") -> str:
+def _describe(outcome: "Outcome") -> str:
     line = f"{outcome.input}: {outcome.label or '(nothing happening)'}"
     clocks = {name: getattr(outcome, name) for name in ("cycles", "latency", "interval")}
     if known := [f"{name} {count:,}" for name, count in clocks.items() if count is not None]:
         line += f"  (equal to the golden model; {', '.join(known)})"
     return line
+
+
+def _show_events(path: Path, events: "Iterable[Event]", json: bool) -> None:
+    event = None
+    for event in events:
+        if json:
+            output.emit(event.record())
+        else:
+            seconds = f"{event.start_seconds:.2f} to {event.end_seconds:.2f} s"
+            output.say(f"{path}: {event.label}, {seconds} (frames {event.start} to {event.end})")
+    if not event and not json:
+        output.say(f"{path}: (nothing happening)")
 
 
 def _show_units(done: "Sequence[Outcome]") -> None:

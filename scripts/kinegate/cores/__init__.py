@@ -1,7 +1,8 @@
 """What `train`, `eval`, `run` and `demo` need from a core, so that each is written once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -19,6 +20,15 @@ if TYPE_CHECKING:
 
 C = TypeVar("C", bound=Config)
 E = TypeVar("E")
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A recording of any length. Each of its `frames` stands for `step` of the file's."""
+
+    frames: Iterator[np.ndarray]
+    rate: float  # of the file, in frames a second
+    step: int = 1
 
 
 class Adapter(ABC, Generic[C, E]):
@@ -44,8 +54,13 @@ class Adapter(ABC, Generic[C, E]):
         """An example for each file, less those that are too short, which it reports."""
 
     @abstractmethod
-    def train(self, config: C, examples: Sequence[E], labels: Sequence[int]) -> Weights:
-        """Fit every trained value to these examples alone. Each class is among them."""
+    def train(
+        self, config: C, examples: Sequence[E], labels: Sequence[int], background: int | None = None
+    ) -> Weights:
+        """Fit every trained value to these examples alone. Each class is among them.
+
+        `background` is the class, if any, whose label is null.
+        """
 
     @abstractmethod
     def test(self, model: Model[C], examples: Sequence[E], /) -> list[tuple[Result, Result]]:
@@ -54,6 +69,24 @@ class Adapter(ABC, Generic[C, E]):
     @abstractmethod
     def read(self, config: C, path: Path, frames: int | None = None) -> np.ndarray:
         """A file's recording, or only its first `frames`, checked against the model's input."""
+
+    @abstractmethod
+    def stream(self, config: C, path: Path, frames: int | None = None) -> Stream:
+        """As `read`, but of any length and in flat memory."""
+
+    @abstractmethod
+    def rate(self, config: C) -> float:
+        """Frames a second that enter the core."""
+
+    @abstractmethod
+    def idle(
+        self,
+        config: C,
+        before: np.ndarray | None,
+        after: np.ndarray | None,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """Made-up frames of nothing happening, between two recordings or at a stream's end."""
 
     @abstractmethod
     def encode(self, model: Model[C], recording: np.ndarray) -> Ints:

@@ -1,7 +1,8 @@
 """The video core's side of the commands."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,12 +11,13 @@ import numpy as np
 from kinegate_golden.data import rendered_video, video, video_sets
 from kinegate_golden.data.dataset import Dataset
 from kinegate_golden.fixed import Ints
-from kinegate_golden.hog3d import examples, inference, training
+from kinegate_golden.hog3d import camera, inference, nuisances, store, training, window
 from kinegate_golden.hog3d.config import VideoConfig
-from kinegate_golden.hog3d.examples import Example
+from kinegate_golden.hog3d.store import Stored
 from kinegate_golden.model import Model, Result, Weights
+from kinegate_golden.parallel import Mapped, in_parallel
 
-from . import Adapter
+from . import Adapter, Stream
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,9 +25,10 @@ if TYPE_CHECKING:
 log = logging.getLogger("kinegate")
 
 VideoModel = Model[VideoConfig]
+_IDLE_NOISE = 2.0  # grey levels
 
 
-class VideoAdapter(Adapter[VideoConfig, Example]):
+class VideoAdapter(Adapter[VideoConfig, Stored]):
     demo_model = "video-demo"
 
     def scan(self, root: Path) -> Dataset:
@@ -34,47 +37,79 @@ class VideoAdapter(Adapter[VideoConfig, Example]):
     def configure(self, config: VideoConfig, dataset: Dataset) -> VideoConfig:
         return video_sets.configure(config, dataset)
 
-    def examples(self, config: VideoConfig, paths: Sequence[Path]) -> dict[Path, Example]:
-        return examples.load(config, paths)
+    def examples(self, config: VideoConfig, paths: Sequence[Path]) -> dict[Path, Stored]:
+        return store.load(config, paths)
 
     def train(
-        self, config: VideoConfig, examples: Sequence[Example], labels: Sequence[int]
+        self,
+        config: VideoConfig,
+        examples: Sequence[Stored],
+        labels: Sequence[int],
+        background: int | None = None,
     ) -> Weights:
-        return training.train(config, examples, labels)
+        return training.train(config, Mapped(Stored.example, examples), labels, background)
 
-    def test(self, model: VideoModel, clips: Sequence[Example]) -> list[tuple[Result, Result]]:
-        def both(clip: Example) -> tuple[Result, Result]:
+    def test(self, model: VideoModel, clips: Sequence[Stored]) -> list[tuple[Result, Result]]:
+        def both(clip: Stored) -> tuple[Result, Result]:
             return (
                 inference.classify_descriptors(model, clip.values()),
                 inference.classify_float_descriptors(model, clip.float_values()),
             )
 
-        return examples.in_parallel(both, clips, "Testing")
+        return in_parallel(both, clips, "Testing")
 
     def read(self, config: VideoConfig, path: Path, frames: int | None = None) -> np.ndarray:
         clip = video.read(config, path, frames)
-        if clip.notes:
-            log.warning("%s: %s.", path, "; ".join(clip.notes))
+        _tell(path, clip.notes)
         return clip.pixels
 
+    def stream(self, config: VideoConfig, path: Path, frames: int | None = None) -> Stream:
+        def images() -> Iterator[np.ndarray]:
+            with video.open_video(path) as opened:
+                yield from islice(video.fitted(config, *opened), frames)
+
+        source = video.probe(path)
+        _tell(path, tuple(video.notes(config, source)))
+        return Stream(images(), source.rate or self.rate(config), video.frame_step(config, source))
+
+    def rate(self, config: VideoConfig) -> float:
+        return video.port_rate(config)
+
+    def idle(
+        self,
+        config: VideoConfig,
+        before: np.ndarray | None,
+        after: np.ndarray | None,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """The last frame of one clip held for a window or two, then the first of the next."""
+        scenes = [clip[at] for clip, at in ((before, -1), (after, 0)) if clip is not None]
+        lengths = rng.integers(window.span(config), 2 * window.span(config), len(scenes))
+        return nuisances.noisy(np.repeat(scenes, lengths, 0), _IDLE_NOISE, rng)
+
     def encode(self, model: VideoModel, recording: np.ndarray) -> Ints:
-        return recording
+        return camera.to_port(model.config, recording)
 
     def classify_float(self, model: VideoModel, recording: np.ndarray) -> Result:
-        return inference.classify_float(model, recording)
+        return inference.classify_float(model, self.encode(model, recording))
 
     def stages(self, model: VideoModel, recording: np.ndarray) -> dict[str, np.ndarray]:
-        return inference.stages(model, recording)
+        return inference.stages(model, self.encode(model, recording))
 
     def draw(
         self, figure: "Figure", model: VideoModel, recording: np.ndarray, result: Result
     ) -> None:
         from .hog3d_picture import draw
 
-        draw(figure, model, recording, result)
+        draw(figure, model, self.stages(model, recording), result)
 
     def render(self, root: Path, per_class: int, seed: int) -> None:
         rendered_video.write(root, per_class, seed)
+
+
+def _tell(path: Path, notes: Sequence[str]) -> None:
+    if notes:
+        log.warning("%s: %s.", path, "; ".join(notes))
 
 
 ADAPTER = VideoAdapter()

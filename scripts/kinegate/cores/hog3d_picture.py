@@ -1,13 +1,14 @@
 """Draws a clip's result: frames with the boxes that count, the histogram and the votes."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from kinegate_golden.fixed import Ints
-from kinegate_golden.hog3d import assembly, inference
+from kinegate_golden.hog3d import assembly
 from kinegate_golden.hog3d.config import BOX_FRAMES, VideoConfig
 from kinegate_golden.model import Model, Result
 
@@ -16,9 +17,11 @@ from ..plots import BLUE, ORANGE, draw_scores
 _FRAMES = 4
 
 
-def draw(figure: Figure, model: Model[VideoConfig], pixels: Ints, result: Result) -> None:
+def draw(
+    figure: Figure, model: Model[VideoConfig], stages: Mapping[str, np.ndarray], result: Result
+) -> None:
+    pixels, active = stages["pixels"], stages["active"]
     boxes = assembly.boxes(model.config, len(pixels))
-    active = inference.stages(model, pixels)["active"]
     starts = np.unique(boxes[:, 1])
     starts = starts[np.linspace(0, len(starts) - 1, min(_FRAMES, len(starts)), dtype=int)]
     above, below = figure.subfigures(2, height_ratios=(1, 1.2))

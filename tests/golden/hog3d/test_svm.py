@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics.pairwise import additive_chi2_kernel
 from sklearn.svm import SVC
 
-from kinegate_golden.hog3d import classifier, svm
+from kinegate_golden.hog3d import svm
 from kinegate_golden.hog3d.config import VideoConfig
 
 # For rows that sum to 1, Σ 2ab/(a+b) = 1 − ½ Σ (a−b)²/(a+b).
@@ -43,16 +43,4 @@ def test_the_linear_kernel_separates_classes_of_many_small_shares():
     rng, labels = np.random.default_rng(0), (np.arange(30) < 5).astype(int)
     counts = rng.multinomial(5000, rng.dirichlet([5] * 1000, 2)[labels])
     weights = svm.fit(config, counts, labels)
-    assert [svm.classify(config, weights, row).label for row in counts] == list(labels)
-
-
-def test_the_cores_classifier_agrees_with_the_float_one():
-    config = VideoConfig(words=12, classes=4)
-    weights = svm.fit(config, *histograms(4, 1))
-    weights |= classifier.from_float(weights["float.slopes"], weights["float.biases"])
-    pairs = [
-        [each.classify(config, weights, row).label for each in (svm, classifier)]
-        for row in histograms(4, 2)[0]
-    ]
-    assert sum(a != b for a, b in pairs) <= 2
-    assert svm.classify(config, weights, np.zeros(12, int)).label is None
+    assert [svm.decisions(config, weights, row)[0] < 0 for row in counts] == list(labels)

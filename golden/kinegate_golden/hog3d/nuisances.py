@@ -1,0 +1,58 @@
+"""What a fixed camera sees when nothing happens, made from one frame of a training clip.
+
+Each of these passes the motion gate at times, so the classifier must learn to turn it down.
+"""
+
+import numpy as np
+
+from ..fixed import Floats, Ints
+
+
+def noisy(frames: np.ndarray, sigma: float, rng: np.random.Generator) -> Ints:
+    """The frames as a sensor with this much noise, in grey levels, gives them."""
+    noise = rng.standard_normal(frames.shape, np.float32) * np.float32(sigma)
+    return np.clip(np.rint(noise + frames), 0, 255).astype(np.uint8)
+
+
+def render(scene: Ints, frames: int, rng: np.random.Generator) -> Ints:
+    """A clip of the scene standing still, with sensor noise and one disturbance."""
+    still = np.repeat(scene[None].astype(np.float32), frames, 0)
+    disturb = (_grain, _flicker, _flicker, _flicker, _light, _light, _cut)[rng.integers(7)]
+    return noisy(disturb(still, rng), rng.uniform(0, 5), rng)
+
+
+def _grain(clip: Floats, rng: np.random.Generator) -> Floats:
+    return noisy(clip, rng.uniform(10, 30), rng).astype(np.float32)
+
+
+def _flicker(clip: Floats, rng: np.random.Generator) -> Floats:
+    """A few lamps or screens, each switching or wavering at its own pace."""
+    frames, height, width = clip.shape
+    for _ in range(4):
+        tall, wide = (min(height, width) * rng.uniform(0.03, 0.2, 2) + 1).astype(int)
+        top, left = rng.integers(height - tall), rng.integers(width - wide)
+        beat = (np.arange(frames) + rng.integers(8)) // rng.integers(1, 7)
+        swing = beat % 2 if rng.random() < 0.5 else rng.random(beat.max() + 1)[beat]
+        patch = clip[:, top : top + tall, left : left + wide]
+        if rng.random() < 0.5:
+            patch[:] = 128
+        patch += (rng.uniform(60, 255) * (swing - 0.5))[:, None, None]
+    return clip
+
+
+def _light(clip: Floats, rng: np.random.Generator) -> Floats:
+    """A light or the exposure changes, at once or over a few frames."""
+    change = np.arange(len(clip)) - rng.integers(len(clip) - 2)
+    done = np.clip(change / rng.choice([1, 1, 6]), 0, 1).astype(np.float32)[:, None, None]
+    if rng.random() < 0.5:
+        return clip + done * float(rng.choice([-1, 1]) * rng.uniform(40, 120))
+    return clip * (1 + done * rng.uniform(-0.8, 1))
+
+
+def _cut(clip: Floats, rng: np.random.Generator) -> Floats:
+    """The picture jumps to another, as when a camera is switched."""
+    at = rng.integers(1, len(clip))
+    clip[at:] = np.roll(
+        clip[at:], tuple(rng.integers(clip.shape[1:]) * (rng.random(2) < 0.7)), (1, 2)
+    )
+    return clip
