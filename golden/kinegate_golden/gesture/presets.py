@@ -5,7 +5,7 @@ from typing import Any
 PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "gesture-compact": (
         "The default radar core: all weights on chip, on an ECP5-85F",
-        {"filters": 12, "pool": 2, "features": 64, "lag": 8, "clusters": 16, "hidden": 64},
+        {"filters": 12, "pool": 2, "features": 64, "lag": 8, "clusters": 16, "hidden": 32},
     ),
     "gesture-paper": (
         "The paper's network: 101 M weights, read over AXI4 from external memory",
@@ -23,7 +23,7 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
             "frozen": True,
             "optimiser": "adamw",
             "epochs": 12,
-            "learning_rate": 1e-3,
+            "learning_rate": 2e-3,
             "dropout": 0.3,
         },
     ),

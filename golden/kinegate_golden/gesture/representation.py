@@ -21,7 +21,7 @@ PENALTY = 1e-4
 CYCLES = 200
 _SPREAD = 1e-4  # of the random encoders
 _POSITIONS = 1 << 23  # that the convolution is fitted to: 8,192 of Soli's frames
-_BLOCK = 1 << 16  # positions transformed at a time
+_BLOCK = 1 << 15  # positions transformed at a time
 _POINTS = 1 << 14  # that go through the fully connected layer at a time
 
 
@@ -77,17 +77,20 @@ def convolution_decoder(config: GestureConfig, encoder: Tensor, points: Points) 
 
     def spectra(images: Tensor) -> Tensor:
         """(frequencies, frames, channels). The images are real, so half the frequencies do."""
-        return torch.fft.rfft2(images).permute(2, 3, 0, 1).flatten(0, 1).to(torch.complex128)
+        bins = torch.fft.rfft2(images).flatten(2).permute(2, 0, 1)
+        return bins.to(torch.complex128, memory_format=torch.contiguous_format)
 
-    gram = cross = torch.zeros(())
+    unknowns = (size[0] * (size[1] // 2 + 1), len(encoder))
+    gram = encoder.new_zeros(*unknowns, len(encoder), dtype=torch.complex128)
+    cross = gram.new_zeros(*unknowns, config.channels)
     for frames in track(blocks, "Convolution"):
         images = torch.from_numpy(_loose(points, frames).dense(config))
         images = images.to(encoder.device).permute(0, 3, 1, 2)
         responses = functional.conv2d(images, encoder, padding="same")
         noise = functional.conv2d(torch.randn_like(images), encoder, padding="same")
         codes, slopes = spectra(responses.relu()), spectra(noise * (responses > 0))
-        gram = gram + codes.mH @ codes + PENALTY * slopes.mH @ slopes
-        cross = cross + codes.mH @ spectra(images)
+        gram.baddbmm_(codes.mH, codes).baddbmm_(slopes.mH, slopes, alpha=PENALTY)
+        cross.baddbmm_(codes.mH, spectra(images))
 
     solution = gauss_seidel(gram, cross, CYCLES).unflatten(0, (config.height, -1))
     decoder = torch.fft.irfft2(solution, s=size, dim=(0, 1))
