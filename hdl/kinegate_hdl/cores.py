@@ -10,13 +10,14 @@ import numpy as np
 
 from kinegate_golden import cores as golden
 from kinegate_golden.config import Config
-from kinegate_golden.model import C, Model
+from kinegate_golden.model import Model
 
 from .common.interface import Interface
 
 if TYPE_CHECKING:
     from .common.core import Core
 
+C = TypeVar("C", bound=Config)
 T = TypeVar("T")
 _KINDS = {"hog3d": "Video", "gesture": "Gesture"}
 

@@ -116,8 +116,13 @@ def _rtlil(design: _nir.Netlist) -> str:
     # A wire for each field of a struct helps in a waveform; one for each element of an array
     # multiplies the size of a wide design.
     for fields in design.signal_fields.values():
-        for path in [path for path in fields if any(isinstance(step, int) for step in path)]:
-            del fields[path]
+        for path, field in list(fields.items()):
+            if not field.value or any(isinstance(step, int) for step in path):
+                del fields[path]
+    # Verilog has no wire of no bits: [-1:0] is two.
+    for module in design.modules:
+        for signal in [signal for signal in module.signal_names if not len(signal)]:
+            del module.signal_names[signal]
     # A port with no name is numbered across the design, so any change would reword every module.
     for module in design.modules:
         module.ports = {
@@ -187,11 +192,12 @@ def _tidy(module: str, top: str, memories: Mapping[tuple[str, str], str]) -> str
         file = memories[name, found[1].strip("\\ ")]
         return f'{found[0]}\n  initial $readmemh("{file}", {found[1]});'
 
+    module = re.sub(r"^  wire (?:signed )?\[-1:0\] _\d+_;\n", "", module, flags=re.M)
     module = re.sub(r"^  reg (?:\[\d+:0\] )?(\S+ ?) \[\d+:\d+\];$", initialise, module, flags=re.M)
     # Yosys wakes its `always @*` blocks with this register's first value. SystemVerilog sets
     # a declaration's value before any block waits for it, so that Icarus would leave them at X.
     wake = re.search(r"^  reg (\\\$auto\$verilog_backend\S+ ) = 0;$", module, re.M)
     if wake:
-        module = module.replace(wake[0], "  reg _start_;\n  initial _start_ = 0;")
-        module = module.replace(wake[1], "_start_")
+        module = module.replace(wake[0], "  reg _start_;").replace(wake[1], "_start_")
+        module = module.removesuffix("endmodule\n") + "  initial _start_ = 0;\nendmodule\n"
     return module

@@ -18,8 +18,6 @@ class _Column:
 
 
 def _columns(shape: Any, values: Any, name: str, offset: int) -> Iterator[_Column]:
-    if not isinstance(shape, data.Layout) and isinstance(shape, type):
-        shape = shape.as_shape() if issubclass(shape, data.View) else Shape.cast(shape)
     if isinstance(shape, data.ArrayLayout):
         for index, field in shape:
             element = _element(values, index, shape.length, name)

@@ -30,6 +30,8 @@ class Table(wiring.Component):
         inner.d.comb += [port.addr.eq(self.i.payload), odd.eq(self.i.payload.xor())]
         m.d.comb += [self.stored.eq(port.data), self.direct.eq(odd)]
         m.d.sync += self.delayed.eq(self.i.valid)
+        none = Signal(0)
+        m.d.sync += none.eq(none + self.nothing)
         return m
 
 
@@ -46,7 +48,7 @@ def test_names():
     ports = "aclk aresetn i_payload i_valid direct stored delayed"
     assert [port.name for port in verilog.ports] == ports.split()
     assert verilog.text.count("\nmodule ") == 2 and "module ip__inner(" in verilog.text
-    assert ".py" not in verilog.text
+    assert ".py" not in verilog.text and "[-1:0]" not in verilog.text
 
 
 def test_only_a_path_with_no_register_is_found():

@@ -19,6 +19,15 @@ def markdown(text: str) -> str:
     return re.sub(r"[^\w .,-]|_", lambda found: f"&#{ord(found[0])};", text)
 
 
+def _hex(value: int, digits: int = 8) -> str:
+    return f"0x{value:0{digits}X}"
+
+
+def _rounded_down(value: float) -> str:
+    """Three significant digits, never more than the value."""
+    return f"{Context(3, ROUND_DOWN).create_decimal(str(value)):f}"
+
+
 _templates = Environment(
     loader=PackageLoader(__package__),
     undefined=StrictUndefined,
@@ -26,12 +35,9 @@ _templates = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_templates.filters |= {
-    "c_string": c_string,
-    "markdown": markdown,
-    "rounded_down": lambda value: f"{Context(3, ROUND_DOWN).create_decimal(str(value)):f}",
-    "hex": lambda value, digits=8: f"0x{value:0{digits}X}",
-}
+_templates.filters.update(
+    c_string=c_string, markdown=markdown, hex=_hex, rounded_down=_rounded_down
+)
 
 
 def render(template: str, **values: Any) -> str:
