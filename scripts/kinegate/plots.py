@@ -13,11 +13,11 @@ from kinegate_golden.data.dataset import BACKGROUND
 from kinegate_golden.errors import KinegateError
 from kinegate_golden.model import Result
 
-from .evaluation import Evaluation, pooled
-
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from .evaluation import Evaluation
 
 BLUE, ORANGE = "#0072b2", "#e69f00"  # Okabe and Ito's, which the colour-blind can tell apart
 _SUFFIXES = (".png", ".svg", ".pdf")
@@ -75,9 +75,8 @@ def plot_timeline(
         axes.grid(axis="x", alpha=0.3)
 
 
-def plot_confusion(evaluations: Sequence[Evaluation], path: str | Path) -> None:
-    """Draw the confusion matrix of one evaluation, or the sum over several seeds."""
-    whole = pooled(evaluations)
+def plot_confusion(whole: "Evaluation", path: str | Path) -> None:
+    """Draw an evaluation's confusion matrix, with counts as text and shares as colour."""
     counts, places = whole.confusion, range(len(whole.classes))
     totals = np.bincount([p.truth for p in whole.predictions], minlength=len(places))
     shares = 100 * counts / np.maximum(totals, 1)[:, None]

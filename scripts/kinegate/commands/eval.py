@@ -38,7 +38,7 @@ def command(
     from kinegate_golden.model import Model
 
     from .. import plots
-    from ..evaluation import evaluate, evaluate_model
+    from ..evaluation import evaluate, evaluate_model, pooled
     from ..models import choose
 
     chosen = choose(model, preset, overrides)
@@ -61,7 +61,7 @@ def command(
     else:
         _show(evaluations)
     if plot:
-        plots.plot_confusion(evaluations, plot)
+        plots.plot_confusion(pooled(evaluations), plot)
 
 
 def _show(evaluations: "list[Evaluation]") -> None:
