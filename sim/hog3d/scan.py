@@ -1,15 +1,15 @@
 """Stimulus for the descriptor's benches: clips, and golden values in the hardware's order."""
 
-from dataclasses import replace
+from math import comb
 
 import av
 import numpy as np
 
-from kinegate_golden.hog3d import cell, gate, gradient, projection, search
+from kinegate_golden.hog3d import cell, classifier, gate, gradient, projection, search
 from kinegate_golden.hog3d.config import VideoConfig
 from kinegate_golden.hog3d.descriptor import describe
 from kinegate_golden.hog3d.formats import formats
-from kinegate_hdl import cores
+from kinegate_golden.model import Model
 from kinegate_hdl.hog3d.schedule import schedule
 
 
@@ -123,8 +123,11 @@ def tiny_model(seed=0, **settings):
     shape = {"width": 24, "height": 16, "bits": 4, "words": 6, "classes": 3, "gate": True}
     speed = {"pixels_per_beat": 4, "lanes": 40, "layers": 6, "histogram": "ram"}
     config = small(seed=seed, **shape | speed | settings)
-    model = cores.untrained(config)
     values = describe(config, corner_clip(config, 1 + 8 * (config.words + 1), seed + 9)).values
-    words = search.fit(config, values[: config.words].astype(int), values)
+    words = search.fit(config, np.roll(values[: config.words], seed, axis=0).astype(int), values)
     thresholds = {"gate": gate.thresholds(config)} if config.gate else {}
-    return replace(model, weights={**model.weights, **words, **thresholds})
+    slopes = np.random.default_rng(seed).normal(size=(comb(config.classes, 2), config.words))
+    svms = (
+        classifier.from_float(slopes, np.zeros(len(slopes))) if config.classifier != "none" else {}
+    )
+    return Model(config, tuple(map(str, range(config.classes))), words | thresholds | svms)

@@ -3,7 +3,8 @@ import pytest
 
 from hog3d.scan import corner_clip, join, pixel_beats, real_clip, select, small
 from kinegate_hdl.hog3d.framer import Framer
-from kinegate_hdl.hog3d.interface import FAULTS, VideoInterface
+from kinegate_hdl.hog3d.interface import VideoInterface
+from kinegate_hdl.hog3d.ledger import FAULTS
 from kinegate_sim.bench import QUICK, STEADY
 
 CONFIG = small(width=16, height=16, pixels_per_beat=4)
@@ -12,11 +13,17 @@ LINE, FRAME = 4, 64  # in beats
 
 def port_beats(config, clip):
     data, user, last = VideoInterface(config).beats(clip)
-    return {"data": data, "user": user, "last": last, "frames": np.full(len(data), len(clip))}
+    return {
+        "data": data,
+        "user": user,
+        "last": last,
+        "lost": np.zeros(len(data), bool),
+        "frames": np.full(len(data), len(clip)),
+    }
 
 
 def flags(*per_clip):
-    return {name: [name in raised for raised in per_clip] for name in FAULTS}
+    return {"flags": {name: [name in raised for raised in per_clip] for name in FAULTS}}
 
 
 @pytest.mark.parametrize("step", [1, 4])
@@ -27,7 +34,7 @@ def test_clips_of_any_length_keep_the_frames_that_boxes_need(simulator, step):
         Framer(config),
         i=join([port_beats(config, clip) for clip in clips]),
         o=join([pixel_beats(config, clip[: (len(clip) - 1) // 8 * 8 + 1]) for clip in clips]),
-        faults=flags(*[()] * len(clips)),
+        entries=flags(*[()] * len(clips)),
         passes=QUICK,
     )
     assert (np.diff(timing.beats["i"]) == 1).all()
@@ -36,7 +43,7 @@ def test_clips_of_any_length_keep_the_frames_that_boxes_need(simulator, step):
 def test_real_pixels(simulator, real_data):
     clip = real_clip(real_data, CONFIG, 17)
     sent, kept = port_beats(CONFIG, clip), pixel_beats(CONFIG, clip)
-    simulator.check(Framer(CONFIG), i=sent, o=kept, faults=flags(()), passes=[STEADY])
+    simulator.check(Framer(CONFIG), i=sent, o=kept, entries=flags(()), passes=[STEADY])
 
 
 def test_a_broken_frame_is_completed_with_black(simulator):
@@ -51,6 +58,6 @@ def test_a_broken_frame_is_completed_with_black(simulator):
         Framer(CONFIG),
         i=join([short_frame, long_line, whole]),
         o=join([blacked, select(blacked, np.r_[: at - 1, at - 2, at : 17 * FRAME]), kept]),
-        faults=flags(["frame"], ["line"], []),
+        entries=flags(["frame"], ["line"], []),
         passes=QUICK,
     )

@@ -1,20 +1,20 @@
 """The video core as the outside sees it."""
 
+from functools import partial
+
 import numpy as np
 
 from kinegate_golden.errors import KinegateError
-from kinegate_golden.hog3d.config import BOX_FRAMES, DIMENSIONS, MIN_FRAMES, VideoConfig
+from kinegate_golden.hog3d import camera, window
+from kinegate_golden.hog3d.config import BOX_FRAMES, MIN_FRAMES, STEP, VideoConfig
 
-from ..common.interface import Beats, Interface
+from ..common.interface import Beats, Interface, Workload
 from ..common.registers import Setting
-from .schedule import schedule
+from . import streams, timing
+from .ledger import FAULTS
 
-FAULTS = {
-    "line": "A line was too short or too long; the rest of its frame was taken as black",
-    "frame": "A frame had too few lines, made up with black, or too many, which were dropped",
-    "stray": "Pixels came before a frame's start, and were dropped",
-}
 _PAPER_FRAMES = 97
+_NO_COLOUR = 128
 
 
 class VideoInterface(Interface[VideoConfig]):
@@ -23,61 +23,115 @@ class VideoInterface(Interface[VideoConfig]):
 
     def __init__(self, config: VideoConfig) -> None:
         super().__init__(config)
-        self.data_bits = 8 * config.pixels_per_beat
+        pixel_bits = 16 if config.camera_format == "yuv" else 8
+        self.data_bits = pixel_bits * streams.port_pixels(config)["pixels"].shape.length
         self.scores = 0 if config.classifier == "none" else config.classes
         self.tail = config.words
         usual = min(_PAPER_FRAMES, config.max_frames)
         meaning = "Frames in a clip, taken with its first beat"
         self.settings = (Setting("frames", meaning, MIN_FRAMES, config.max_frames, usual),)
-        # Every box that the ring can hold, by the slowest search; then the slowest classifier.
-        boxes = config.descriptors(MIN_FRAMES) * config.layers
-        search = config.words * -(-DIMENSIONS // config.lanes) + 1000
-        self.patience = boxes * search + config.words * config.classes**2 + 100_000
-        self.notes = {"Input": self._input_note(), "Result": self._result_note()}
+        # Longer than the search of all that the ring can hold.
+        self.patience = 2 * timing.interval(config, STEP * (config.layers + 2) + 1) + 100_000
+        self.notes = {
+            "Input": self._input_note(),
+            "Result": self._result_note(),
+            "Live": self._live_note(),
+        }
+        self.safe_rate = timing.safe_rate(config)
 
     def beats(self, x: np.ndarray) -> Beats:
-        config, step = self.config, self.config.pixels_per_beat
-        if x.shape[1:] != (config.height, config.width) or x.dtype != np.uint8:
+        config = self.config
+        frames = self.registers(x)["frames"]
+        if not MIN_FRAMES <= frames <= config.max_frames:
             raise KinegateError(
-                f"The core takes {config.width}×{config.height} frames of uint8, "
-                f"not {x.dtype} of shape {x.shape}."
-            )
-        if not MIN_FRAMES <= len(x) <= config.max_frames:
-            raise KinegateError(
-                f"The clip has {len(x):,} frames, and the core takes "
+                f"The clip has {frames:,} frames, and the core takes "
                 f"{MIN_FRAMES} to {config.max_frames:,}."
             )
-        lanes = np.pad(x, ((0, 0), (0, 0), (0, -config.width % step)))
-        user, last = np.zeros((2, len(x), config.height, schedule(config).beats), bool)
+        # The frames that are skipped after the last one kept must still be sent.
+        whole = np.minimum(np.arange(frames * config.camera_skip), len(x) - 1)
+        return self.live_beats(x[whole])
+
+    def live_beats(self, frames: np.ndarray) -> Beats:
+        (height, width), beats = camera.port_size(self.config), streams.port_beats(self.config)
+        if frames.shape[1:] != (height, width) or frames.dtype != np.uint8:
+            raise KinegateError(
+                f"The core takes {width}×{height} frames of uint8, "
+                f"not {frames.dtype} of shape {frames.shape}."
+            )
+        if self.config.camera_format == "yuv":
+            frames = np.stack([frames, np.full_like(frames, _NO_COLOUR)], axis=-1)
+        lines = frames.reshape(len(frames), height, -1)
+        lines = np.pad(lines, ((0, 0), (0, 0), (0, beats * self.data_bits // 8 - lines.shape[2])))
+        user, last = np.zeros((2, len(frames), height, beats), bool)
         user[:, 0, 0] = last[:, :, -1] = True
-        return Beats(lanes.reshape(-1, step), user.ravel(), last.ravel())
+        return Beats(lines.reshape(-1, self.data_bits // 8), user.ravel(), last.ravel())
 
     def registers(self, x: np.ndarray) -> dict[str, int]:
-        return {"frames": len(x)}
+        return {"frames": -(-len(x) // self.config.camera_skip)}
 
     def example(self, rng: np.random.Generator) -> np.ndarray:
-        """A still texture, over which a patch of another drifts."""
+        """A still scene, with flicker over as much as the smallest box covers."""
+        config, crop = self.config, camera.crop(self.config)
+        clip = self._flicker(MIN_FRAMES, rng)
+        patch = np.zeros(clip.shape[1:], bool)
+        patch[crop.top :, crop.left :][np.s_[: crop.factor * config.sides[0],] * 2] = True
+        return np.where(patch, clip, clip[0])
+
+    def workloads(self) -> list[Workload]:
+        frames = min(_PAPER_FRAMES, self.config.max_frames)
+        name = f"{frames} frames, every box active"
+        clocks = timing.interval(self.config, frames)
+        return [Workload(name, frames, clocks, partial(self._flicker, frames))]
+
+    def _flicker(self, frames: int, rng: np.random.Generator) -> np.ndarray:
+        """Noise on a full-scale flicker, which opens every gate."""
         config = self.config
-        scene, patch = rng.integers(0, 256, (2, config.height, config.width), np.uint8)
-        clip = np.repeat(scene[None], MIN_FRAMES, axis=0)
-        side = config.sides[0]
-        for t, frame in enumerate(clip):
-            frame[:side, :side] = np.roll(patch, t, axis=1)[:side, :side]
-        return clip
+        shape = (frames * config.camera_skip, *camera.port_size(config))
+        bright = np.arange(shape[0]) // (2 * config.camera_skip) % 2
+        return (
+            rng.integers(0, 128, shape, np.uint8) + (128 * bright).astype(np.uint8)[:, None, None]
+        )
 
     def _input_note(self) -> str:
+        config = self.config
+        return (
+            f"{self._camera_note() if config.camera_width else self._pixel_note()} `tuser` starts "
+            "a frame and `tlast` ends a line. The model expects "
+            f"{config.frame_rate * config.camera_skip:g} frames a second of the scene.\n\n"
+            f"A clip is `frames` frames, from {MIN_FRAMES} to {config.max_frames:,}, counted by "
+            "`tuser`. The register may change as soon as the clip's first beat is taken, and clips "
+            f"need no gap between them. Boxes have sides of {', '.join(map(str, config.sides))} "
+            f"pixels and last {BOX_FRAMES} frames; frames after the first 8n + 1 are not used."
+        )
+
+    def _pixel_note(self) -> str:
         config, step = self.config, self.config.pixels_per_beat
         padding = -config.width % step
         return (
-            f"Frames of {config.width}×{config.height} full-range 8-bit grey pixels, at about "
-            f"{config.frame_rate:g} frames/s of scene time. A beat is {step} pixel(s), the "
-            "leftmost in the low byte. `tuser` starts a frame and `tlast` ends a line."
-            + (f" The top {padding} byte(s) of a line's last beat are ignored." if padding else "")
-            + f"\n\nA clip is `frames` frames, from {MIN_FRAMES} to {config.max_frames:,}; the "
-            "register may change as soon as the clip's first beat is taken. Clips need no gap "
-            "between them. Boxes have sides of "
-            f"{', '.join(map(str, config.sides))} pixels and last {BOX_FRAMES} frames; frames "
-            "after the first 8n + 1 are checked but not used."
+            f"Frames of {config.width}×{config.height} full-range 8-bit grey pixels, {step} a beat, "
+            "the leftmost in the low byte."
+            + (f" The top {8 * padding} bits of a line's last beat are ignored." if padding else "")
+        )
+
+    def _camera_note(self) -> str:
+        config, crop = self.config, camera.crop(self.config)
+        kind = "full-range 8-bit grey"
+        if config.camera_format == "yuv":
+            kind = "YUV 4:2:2 with luma of 16…235 in the low byte"
+        return (
+            f"Frames of {config.camera_width}×{config.camera_height}, a pixel a beat, in {kind}. "
+            f"The core takes {crop.factor * config.width}×{crop.factor * config.height} from "
+            f"column {crop.left} and row {crop.top}, and averages that down by {crop.factor}. It "
+            f"keeps the first frame of each {config.camera_skip}, and `frames` counts such groups."
+        )
+
+    def _live_note(self) -> str:
+        config = self.config
+        return (
+            f"Every {config.hop * config.camera_skip} frames, a result covers the last "
+            f"{window.span(config)}, and equals that of those frames sent as a clip. The stream "
+            "starts at the first `tuser` after the clips in flight have their results. A frame "
+            "that starts while a broken one is being made up is dropped, flagged and not numbered."
         )
 
     def _result_note(self) -> str:

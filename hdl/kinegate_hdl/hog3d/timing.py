@@ -1,0 +1,75 @@
+"""The video core's throughput, calculated from its configuration, with every box active."""
+
+from kinegate_golden.hog3d.camera import port_size
+from kinegate_golden.hog3d.config import MIN_FRAMES, STEP, VideoConfig
+
+from . import streams
+from .classifier import classifier_clocks
+from .folding import search_clocks
+from .histogram import ChainHistogram
+from .schedule import schedule
+
+_LAYER_FRAMES = 4
+_OVERHEAD = 500  # clocks: more than all the pipelines and hand-overs that a layer goes through
+_MARGIN = 1.05  # for the unevenness within a frame, which the FIFOs only nearly smooth out
+
+
+def _port_clocks(config: VideoConfig) -> int:
+    """Beats at the port for each frame that is kept."""
+    return streams.port_beats(config) * port_size(config)[0] * config.camera_skip
+
+
+def _front_clocks(config: VideoConfig) -> int:
+    """Clocks that a frame needs between the port and the ring.
+
+    Each size takes a corner a clock, and all share a datapath that takes a sub-cell a clock.
+    """
+    plan = schedule(config)
+    corners = max((grid.rows + 1) * (grid.columns + 1) for grid in plan.grids)
+    return max(corners, 16 * plan.blocks // 2)
+
+
+def _layer_clocks(config: VideoConfig) -> int:
+    """Clocks that the search of a layer of boxes takes."""
+    return config.descriptors(MIN_FRAMES) * search_clocks(config)
+
+
+def _readout_clocks(config: VideoConfig) -> int:
+    return config.words * ChainHistogram.count_clocks  # the slower of the two kinds
+
+
+def _result_clocks(config: VideoConfig) -> int:
+    """Clocks from a histogram's first count until the next may start."""
+    classifying = 0 if config.classifier == "none" else classifier_clocks(config)
+    return classifying + _readout_clocks(config) + 2 * config.classes
+
+
+def interval(config: VideoConfig, frames: int) -> int:
+    """Clocks between the results of clips of this length, back to back.
+
+    The input stops when the ring has no free layer, and the search when it has no whole box.
+    """
+    frame = max(_port_clocks(config), _front_clocks(config))
+    count = 2 * ((frames - 1) // STEP)
+    freed, ends = [0] * config.layers, []
+    written = searched = 0
+    for _ in range(config.layers + 2):  # long enough to fill the ring and settle
+        for layer in range(count):
+            gap = _LAYER_FRAMES if layer else frames - _LAYER_FRAMES * (count - 1)
+            written = max(written + gap * frame, freed.pop(0))
+            if layer >= 3 and layer % 2:
+                searched = max(max(searched, written) + _layer_clocks(config), written + frame)
+                freed += [searched] * (4 if layer == count - 1 else 2)
+        ends.append(searched)
+    return max((ends[-1] - ends[-3]) // 2, _result_clocks(config))
+
+
+def safe_rate(config: VideoConfig) -> float:
+    """Beats a clock that a live stream can keep up, whatever is in it, and never overrun."""
+    # A layer of boxes must be searched before the next is due, and before the ring wraps onto it.
+    # If that is sooner, a frame goes in waiting for the layer's last box.
+    frames = min(STEP, _LAYER_FRAMES * (config.layers - 3) - 1)
+    searching = (_layer_clocks(config) + _readout_clocks(config) + _OVERHEAD) / frames
+    classifying = (_result_clocks(config) + _OVERHEAD) / config.hop
+    slowest = _MARGIN * max(_front_clocks(config), searching, classifying)
+    return min(1.0, _port_clocks(config) / slowest)
