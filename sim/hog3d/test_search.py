@@ -57,7 +57,7 @@ def hard_case(config, count):
     [
         (4, 9, 40, 144),  # four products a multiplier
         (5, 11, 60, 128),  # one bit too wide for that, and words that do not fill the last step
-        (27, 7, 15, 384),  # an odd width, and the widest values
+        (27, 7, 15, 320),  # an odd width, and the widest values
     ],
 )
 def test_corner_values(simulator, bits, words, lanes, clocks):

@@ -45,6 +45,11 @@ class VideoConfig(Config):
     )
 
     words: int = Field(1000, ge=2, le=4096, description="Size of the vocabulary")
+    search: Literal["exhaustive", "shortlist"] = Field(
+        "exhaustive", description="Score every word exactly, or one from each bank"
+    )
+    axes: int = Field(36, ge=1, le=128, description="Shortlist: values in a descriptor's sketch")
+    banks: int = Field(20, ge=1, le=256, description="Shortlist: most words scored exactly")
     samples: Annotated[int, Role.TRAINING] = Field(
         400, ge=1, description="Descriptors drawn from each clip for k-means"
     )
@@ -93,7 +98,7 @@ class VideoConfig(Config):
         7, ge=4, le=16, description="Layers of cells kept; those past 4 let the input run ahead"
     )
     lanes: Annotated[int, Role.SPEED] = Field(
-        640, ge=1, description="Multiplications a clock in the search"
+        640, ge=1, description="Most products a clock in the search; a DSP makes 2, or 4 at 4 bits"
     )
     histogram: Annotated[Literal["chain", "ram"], Role.SPEED] = Field(
         "chain", description="The paper's chain of bins, or block RAM"
@@ -119,6 +124,11 @@ class VideoConfig(Config):
             for side in self.sides
         )
         return in_a_layer * self.boxes_along(frames - 1, BOX_FRAMES)
+
+    @property
+    def bank_size(self) -> int:
+        """Words in each of the shortlist's banks. The last may have fewer."""
+        return -(-self.words // self.banks)
 
     @property
     def count_bits(self) -> int:

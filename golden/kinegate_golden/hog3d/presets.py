@@ -10,6 +10,7 @@ _PAPER = {
     "boxes": PAPER_BOXES,
     "gate": False,
     "words": 1000,
+    "search": "exhaustive",
     "pixels_per_beat": 1,
     "layers": 7,
     "lanes": 640,
@@ -25,6 +26,9 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
             "boxes": "auto",
             "gate": True,
             "words": 256,
+            "search": "shortlist",
+            "axes": 32,
+            "banks": 16,
             "gate_level": 3.0,
             "samples": 1600,
             "iterations": 5,
@@ -40,6 +44,14 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "hog3d-paper": ("The paper's design, with no DRAM", _PAPER),
     "hog3d-fast": (
         "The paper's descriptors and vocabulary at eight times its speed",
-        _PAPER | {"pixels_per_beat": 8, "histogram": "ram"},
+        _PAPER
+        | {
+            "search": "shortlist",
+            "axes": 36,
+            "banks": 20,
+            "lanes": 960,
+            "pixels_per_beat": 8,
+            "histogram": "ram",
+        },
     ),
 }

@@ -1,9 +1,13 @@
 """The nearest word to each descriptor, by squared distance. A tie goes to the lower index."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ..fixed import Ints, exact_product
 from ..model import Tensor, Weights
+from . import shortlist
 from .config import DIMENSIONS, VideoConfig
 
 _BLOCK = 1024  # descriptors at a time, which keeps memory flat and their costs in cache
@@ -11,16 +15,25 @@ _FLOAT32_BITS, _FLOAT64_BITS = 8, 22  # the widest centred values whose 640 prod
 
 
 def tensors(config: VideoConfig) -> dict[str, Tensor]:
-    return {"words": Tensor((config.words, DIMENSIONS), config.bits)}
+    words = {"words": Tensor((config.words, DIMENSIONS), config.bits)}
+    return words | shortlist.tensors(config) if config.search == "shortlist" else words
 
 
 def fit(config: VideoConfig, words: Ints, descriptors: Ints) -> dict[str, Ints]:
-    """All of `tensors(config)`, from a vocabulary and the descriptors it was made from."""
+    """All of `tensors(config)`, from a vocabulary and the descriptors it was made from.
+
+    The words may come back in another order.
+    """
+    if config.search == "shortlist":
+        return shortlist.fit(config, words, descriptors)
     return {"words": words}
 
 
 def nearest(config: VideoConfig, weights: Weights, values: Ints) -> Ints:
     """The word that the core picks for each row of `values`."""
+    if config.search == "shortlist":
+        among = partial(shortlist.candidates, config, weights)
+        return _exactly(values, weights["words"], config.bits, among)
     return exhaustive(values, weights["words"], config.bits)
 
 
@@ -54,7 +67,10 @@ def _roughly(values: Ints, words: Ints) -> tuple[Ints, np.ndarray]:
     return found, doubtful
 
 
-def _exactly(values: Ints, words: Ints, bits: int) -> Ints:
+def _exactly(
+    values: Ints, words: Ints, bits: int, among: Callable[[Ints], Ints] | None = None
+) -> Ints:
+    """The nearest word, or the nearest `among(values)`, which lists some in ascending order."""
     # Moving both to mid-scale keeps the distances, and keeps 8-bit products exact in float32.
     middle = np.int32(1 << bits - 1)
     centred = words.astype(np.int32).T - middle
@@ -65,7 +81,11 @@ def _exactly(values: Ints, words: Ints, bits: int) -> Ints:
         costs = _products(values[block] - middle, centred, bits)
         costs *= -2
         costs += norms.astype(costs.dtype)
-        found[block] = costs.argmin(axis=1)
+        if among is None:
+            found[block] = costs.argmin(axis=1)
+        else:
+            listed, rows = among(values[block]), np.arange(len(costs))
+            found[block] = listed[rows, costs[rows[:, None], listed].argmin(axis=1)]
     return found
 
 

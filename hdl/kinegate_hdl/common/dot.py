@@ -60,12 +60,6 @@ def pair_sum(values: Ints) -> Ints:
     return np.sum(values[..., :-1:2].astype(np.int64) * values[..., 1::2], axis=-1)
 
 
-def multipliers(length: int, bits: int) -> int:
-    """How many multipliers `paired_dot` has for `length` unsigned values of `bits`."""
-    products = -(-length // 2)
-    return -(-products // 2) if bits + 1 <= PACKED_BITS else products
-
-
 def accumulate(
     m: Module, pipe: Pipeline, term: Staged, first: Staged, shape: ShapeLike, start: Staged
 ) -> Staged:

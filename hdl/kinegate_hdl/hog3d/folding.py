@@ -1,6 +1,5 @@
 """How the search spreads its work over `lanes`, and the clocks that this takes."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from math import gcd
@@ -9,9 +8,11 @@ import numpy as np
 from amaranth import Shape, signed
 
 from kinegate_golden.fixed import Ints
-from kinegate_golden.hog3d.config import BINS, CELLS, DIMENSIONS, VideoConfig
+from kinegate_golden.hog3d.config import BINS, DIMENSIONS, VideoConfig
+from kinegate_golden.hog3d.shortlist import BIAS_BITS, COST_BITS, SKETCH_BITS
 
 _HANDOVER = 4  # clocks for a slot to pass from writer to reader and back
+_PIPELINES = 64  # clocks: more than the latency from a descriptor's slot to its first candidate
 
 
 @dataclass(frozen=True)
@@ -79,40 +80,76 @@ class Stage:
         within = np.minimum(np.arange(self.group_steps * self.abreast), self.group - 1)
         return np.minimum(starts + within, self.rows - 1).reshape(-1, self.abreast)[: self.steps]
 
-    def widths(self) -> Iterator["Stage"]:
-        """This stage at each width that divides a vector."""
-        divisors = (width for width in range(1, self.length + 1) if self.length % width == 0)
-        return (replace(self, width=width) for width in divisors)
+    def foldings(self, most_abreast: int = 1) -> list["Stage"]:
+        """This stage at each width that divides a vector, and each number of rows abreast."""
+        return [
+            replace(self, width=width, abreast=abreast)
+            for width in range(1, self.length + 1)
+            if self.length % width == 0
+            for abreast in {-(-self.group // steps) for steps in range(1, self.group + 1)}
+            if abreast <= most_abreast
+        ]
 
-    def holding(self, scored_after: int, period: int) -> "Stage":
-        """With slots for a vector every `period` clocks that is needed so long once loaded."""
-        stay = self.loading_clocks + scored_after + _HANDOVER
-        return replace(self, slots=max(-(-stay // period), 2))
+
+def _cost(stage: Stage) -> tuple[int, int]:
+    """Area, in lanes: each row abreast also has its own accumulator and comparator."""
+    return stage.lanes + 4 * stage.abreast, stage.abreast
+
+
+def _slots(stay: int, period: int) -> int:
+    """Room for a vector every `period` clocks, each of which stays so long."""
+    return max(-(-(stay + _HANDOVER) // period), 2)
 
 
 def _words(config: VideoConfig) -> Stage:
-    """The nearest word has the greatest 2·x·c − ‖c‖²."""
+    """The nearest word has the greatest 2·x·c - ‖c‖²."""
     limit = DIMENSIONS * ((1 << config.bits) - 1) ** 2
     return Stage("words", config.words, DIMENSIONS, config.bits, limit, config.words)
 
 
 def _exhaustive(config: VideoConfig) -> list[Stage]:
-    """The fastest use of at most `lanes`; of equals the one with fewest, and then the widest."""
+    choices = (each for each in _words(config).foldings(config.words) if each.lanes <= config.lanes)
+    best = min(choices, key=lambda stage: (stage.clocks, _cost(stage)))
+    return [replace(best, slots=_slots(best.loading_clocks + best.scoring_clocks, best.clocks))]
+
+
+def _shortlist(config: VideoConfig) -> list[Stage]:
+    """The three stages at the fastest common pace that `lanes` allows, or else at a lane each."""
+    rows, size = config.axes + 1, config.bank_size
+    banks = -(-config.words // size)
     choices = [
-        replace(stage, abreast=abreast)
-        for stage in _words(config).widths()
-        for abreast in range(1, min(config.lanes // stage.width, config.words) + 1)
+        Stage("axes", rows, DIMENSIONS, SKETCH_BITS, 1 << BIAS_BITS, rows).foldings(),
+        Stage(
+            "sketches", config.words, config.axes, SKETCH_BITS, 1 << COST_BITS, size, beat=1
+        ).foldings(size),
+        replace(_words(config), picked=banks).foldings(),
     ]
-    best = min(choices, key=lambda stage: (stage.clocks, stage.lanes, stage.abreast))
-    return [best.holding(best.scoring_clocks, best.clocks)]
+    fastest = max(min(stage.clocks for stage in each) for each in choices)
+    paces = {stage.clocks for each in choices for stage in each if stage.clocks >= fastest}
+    for pace in sorted(paces):
+        chosen = [min((s for s in each if s.clocks <= pace), key=_cost) for each in choices]
+        if sum(stage.lanes for stage in chosen) <= config.lanes:
+            break
+
+    axes, sketches, exact = chosen
+    period = max(stage.clocks for stage in chosen)
+    sketched = max(axes.loading_clocks, exact.loading_clocks) + axes.scoring_clocks
+    # The exact stage starts on a bank's word as soon as it is found.
+    quicker, slower = sorted([sketches.scoring_clocks, exact.scoring_clocks])
+    slots = _slots(sketched + slower + quicker * size // config.words + _PIPELINES, period)
+    return [
+        replace(axes, slots=_slots(sketched, period)),
+        replace(sketches, slots=slots),
+        replace(exact, slots=slots),
+    ]
 
 
 @cache
 def stages(config: VideoConfig) -> list[Stage]:
-    """The search's scorers, in order. The last is the exact one."""
-    return _exhaustive(config)
+    """The search's scorers, in order, as fast as `lanes` allows. The last is the exact one."""
+    return _shortlist(config) if config.search == "shortlist" else _exhaustive(config)
 
 
 def search_clocks(config: VideoConfig) -> int:
-    """Clocks a descriptor."""
-    return max(CELLS, *(stage.clocks for stage in stages(config)))
+    """Clocks a descriptor: 64 or more, since it comes a cell a clock."""
+    return max(stage.clocks for stage in stages(config))
