@@ -66,12 +66,14 @@ def with_segments(
 def live(
     config: GestureConfig,
     weights: Weights,
-    gestures: Sequence[Points],
-    threshold: float,
+    clips: Sequence[Points],
+    labels: Sequence[int],
     background: int | None,
 ) -> Weights:
-    """The segmenter's and the null label's values. `gestures` leaves the background out."""
-    found = (np.flatnonzero(gesture.energy > threshold) for gesture in gestures)
+    """The segmenter's and the null label's values."""
+    level = threshold(clips, labels, background)
+    gestures = [clip for clip, label in zip(clips, labels, strict=True) if label != background]
+    found = (np.flatnonzero(gesture.energy > level) for gesture in gestures)
     active = [frames for frames in found if len(frames)] or [np.zeros(1, np.int64)]
     pauses = [np.diff(frames).max(initial=1) - 1 for frames in active]
     lengths = [len(frames) for frames in active]
@@ -80,7 +82,7 @@ def live(
     ranked = np.sort([inference.network(model, frames)["scores"] for frames in ports])
     return _tensors(
         "segmenter",
-        threshold=threshold * limits(config.input_bits)[1],
+        threshold=level * limits(config.input_bits)[1],
         quiet=np.clip(np.quantile(pauses, 1 - _RARE) + 2, _SHORTEST_QUIET, LONGEST_QUIET),
         shortest=max(np.quantile(lengths, _RARE) / 2, 1),
         longest=min(2 * max(lengths), config.max_frames),

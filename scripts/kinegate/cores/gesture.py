@@ -68,31 +68,51 @@ class GestureAdapter(Adapter[GestureConfig, Example]):
         labels: Sequence[int],
         background: int | None = None,
     ) -> Weights:
+        floats = self.train_float(config, examples, labels, background)
+        return self.to_integers(config, floats, examples, labels, background)
+
+    def train_float(
+        self,
+        config: GestureConfig,
+        examples: Sequence[Example],
+        labels: Sequence[int],
+        background: int | None = None,
+    ) -> Weights:
+        """All that does not depend on `bits`: the front unit and the float network."""
         from kinegate_golden.gesture import training
 
         raw = [each for each in examples if not isinstance(each, Points)]
         front = calibration.front_unit(config, raw) if raw else {}
-        clips = [
-            each if isinstance(each, Points) else Points.of(_cleaned(config, front, each))
-            for each in examples
-        ]
+        clips = _clips(config, front, examples)
         threshold = calibration.threshold(clips, labels, background)
-        floats = training.train(config, *calibration.with_segments(clips, labels, threshold))
-        weights = {**quantise(config, floats, clips), **front}
-        gestures = [clip for clip, label in zip(clips, labels, strict=True) if label != background]
-        return {**weights, **calibration.live(config, weights, gestures, threshold, background)}
+        return {
+            **front,
+            **training.train(config, *calibration.with_segments(clips, labels, threshold)),
+        }
+
+    def to_integers(
+        self,
+        config: GestureConfig,
+        floats: Weights,
+        examples: Sequence[Example],
+        labels: Sequence[int],
+        background: int | None = None,
+    ) -> Weights:
+        """The whole model at `config.bits`, from `train_float`'s result for the same examples."""
+        clips = _clips(config, floats, examples)
+        weights = quantise(config, floats, clips)
+        return {**weights, **calibration.live(config, weights, clips, labels, background)}
+
+    def recording(self, config: GestureConfig, example: Example) -> Floats:
+        """The example as `classify` takes it."""
+        return example.dense(config) if isinstance(example, Points) else _decoded(config, example)
 
     def test(
         self, model: Model[GestureConfig], examples: Sequence[Example]
     ) -> list[tuple[Result, Result]]:
         results: list[tuple[Result, Result]] = []
         for at in track(range(0, len(examples), _BATCH), "Testing"):
-            recordings = [
-                each.dense(model.config)
-                if isinstance(each, Points)
-                else _decoded(model.config, each)
-                for each in examples[at : at + _BATCH]
-            ]
+            recordings = [self.recording(model.config, each) for each in examples[at : at + _BATCH]]
             exact = [self.classify(model, recording) for recording in recordings]
             results += zip(exact, _classify_float(model, recordings), strict=True)
         return results
@@ -151,6 +171,11 @@ def _classify_float(model: Model[GestureConfig], recordings: Sequence[Floats]) -
         recordings = [_cleaned(config, weights, radar.encode(config, r)) for r in recordings]
     found = reference.classify(model, recordings)
     return [Result(classifier.label(weights, result.scores), result.scores) for result in found]
+
+
+def _clips(config: GestureConfig, front: Weights, examples: Sequence[Example]) -> list[Points]:
+    """The examples as the network sees them."""
+    return [e if isinstance(e, Points) else Points.of(_cleaned(config, front, e)) for e in examples]
 
 
 def _cleaned(config: GestureConfig, weights: Weights, frames: Ints) -> Floats:

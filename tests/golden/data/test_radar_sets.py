@@ -101,3 +101,10 @@ def test_one_file_in_other_units_does_not_set_the_scale(tmp_path):
 def test_only_zeros_are_refused(tmp_path):
     with pytest.raises(KinegateError, match="nothing to learn"):
         radar_sets.configure(COMPACT, folders(tmp_path, *np.zeros((2, 2, 3, 3, 1))))
+
+
+def test_the_single_user_is_picked_from_the_full_download(tmp_path, real_data):
+    dataset = radar_sets.scan(soli(tmp_path, range(15)), single_user=True)
+    assert {int(s.group) for s in dataset.samples} == {0, 1, 4, 7, 13, 14}
+    with pytest.raises(KinegateError, match="single-user sessions"):
+        radar_sets.scan(real_data / "soli", single_user=True)
