@@ -108,8 +108,8 @@ class VideoInterface(Interface[VideoConfig]):
         config, step = self.config, self.config.pixels_per_beat
         padding = -config.width % step
         return (
-            f"Frames of {config.width}×{config.height} full-range 8-bit grey pixels, {step} a beat, "
-            "the leftmost in the low byte."
+            f"Frames of {config.width}×{config.height} full-range 8-bit grey pixels, "
+            f"{step} a beat, the leftmost in the low byte."
             + (f" The top {8 * padding} bits of a line's last beat are ignored." if padding else "")
         )
 
