@@ -5,10 +5,12 @@ model's weights and then slows every tool that reads it. Here the contents bypas
 to `$readmemh` files. That needs Amaranth's netlist, so the dependency is held to one series.
 """
 
+import gc
 import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -82,13 +84,26 @@ def convert(
     component makes its own `sync` domain, that is `aclk` with a synchronous `aresetn`.
     `wires` are values to name in the top module, for a testbench or a logic analyser.
     """
-    design, ports = netlist(component, name, wires)
-    text = _write_verilog(_rtlil(design))
+    with _no_collection():
+        design, ports = netlist(component, name, wires)
+        text = _write_verilog(_rtlil(design))
     files: dict[str, str] = {}
     memories = dict(_memory_files(design, files))
     modules = re.findall(r"^module .*?^endmodule\n", text, re.M | re.S)
     text = "\n".join(_tidy(module, name, memories) for module in modules)
     return Verilog(name, _HEADER + text + _FOOTER, files, ports)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Elaboration makes millions of objects that all stay alive; scanning them wastes a quarter."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 _HEADER = """\
@@ -189,11 +204,19 @@ def _tidy(module: str, top: str, memories: Mapping[tuple[str, str], str]) -> str
     name = re.split(r"[ (]", module, maxsplit=2)[1]
 
     def initialise(found: re.Match[str]) -> str:
-        file = memories[name, found[1].strip("\\ ")]
-        return f'{found[0]}\n  initial $readmemh("{file}", {found[1]});'
+        bits, memory, top_row = found.groups()
+        file = memories[name, memory.strip("\\ ")]
+        # Rows ascend, because Verilog's editions disagree on how a file fills descending ones.
+        return f'  reg {bits}{memory} [0:{top_row}];\n  initial $readmemh("{file}", {memory});'
 
+    module = re.sub(r"^  reg (\[\d+:0\] |)(\S+ ?) \[(\d+):0\];$", initialise, module, flags=re.M)
     module = re.sub(r"^  wire (?:signed )?\[-1:0\] _\d+_;\n", "", module, flags=re.M)
-    module = re.sub(r"^  reg (?:\[\d+:0\] )?(\S+ ?) \[\d+:\d+\];$", initialise, module, flags=re.M)
+    # One block for a run of registers, since Icarus pays for each block on every clock.
+    module = re.sub(
+        r"(  always @\(posedge \w+\))\n    .* <= .*;\n(?:\1\n    .* <= .*;\n)+",
+        lambda run: f"{run[1]} begin\n" + run[0].replace(f"{run[1]}\n", "") + "  end\n",
+        module,
+    )
     # Yosys wakes its `always @*` blocks with this register's first value. SystemVerilog sets
     # a declaration's value before any block waits for it, so that Icarus would leave them at X.
     wake = re.search(r"^  reg (\\\$auto\$verilog_backend\S+ ) = 0;$", module, re.M)

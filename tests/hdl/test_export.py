@@ -1,0 +1,171 @@
+"""An export serves outside the checkout, with none of our Python."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from kinegate_golden import modelfile
+from kinegate_golden.errors import KinegateError
+from kinegate_hdl import cores, tools
+from kinegate_hdl.export import export
+
+from .tiny import RADAR, VIDEO
+
+NAMES = ('say "hi" \\ */ ??/', "=<b>|`x`\n", "café")
+CONFIGS = {"hog3d": VIDEO, "gesture": RADAR}
+
+
+def model(core):
+    return replace(cores.untrained(CONFIGS[core]), classes=NAMES)
+
+
+def run(folder, *command, check=True, **variables):
+    done = subprocess.run(
+        command, cwd=folder, env=tools.environment() | variables, capture_output=True, timeout=900
+    )
+    output = (done.stdout + done.stderr).decode()
+    assert (done.returncode == 0) == check, output[-3000:]
+    return output
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture(scope="module")
+def exports(tmp_path_factory):
+    folders = {}
+
+    def folder_of(core):
+        if core not in folders:
+            folders[core] = export(model(core), tmp_path_factory.mktemp(core))[0].parent
+        return folders[core]
+
+    return folder_of
+
+
+@pytest.fixture(params=CONFIGS)
+def core(request):
+    return request.param
+
+
+@pytest.fixture
+def folder(exports, core, tmp_path):
+    return shutil.copytree(exports(core), tmp_path / "ip")
+
+
+def test_the_testbench_passes_in_icarus_and_fails_on_a_wrong_word(folder, core):
+    name = f"kinegate_{core}"
+    assert run(folder, "iverilog", "-g2012", "-o", "tb.vvp", f"{name}_tb.v", f"{name}.v") == ""
+    expected = folder / f"{name}_tb_expected.txt"
+    lines = expected.read_text().splitlines(keepends=True)
+    word, last = lines[3].split()
+    expected.write_text("".join([*lines[:3], f"{int(word, 16) ^ 1:08x} {last}\n", *lines[4:]]))
+    assert "packet 0, word 3" in run(folder, "vvp", "tb.vvp", check=False)
+
+
+@pytest.mark.parametrize("target", ["sim", "sim_icarus"])
+def test_fusesoc_runs_the_testbench(folder, core, target):
+    output = run(
+        folder.parent,
+        *f"fusesoc --cores-root ip run --target {target} kinegate:cores:kinegate_{core}".split(),
+        MAKEFLAGS="OBJCACHE=ccache OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0",
+        XDG_CACHE_HOME=str(folder.parent),
+        CCACHE_DIR=run(folder, "ccache", "--get-config", "cache_dir").strip(),
+    )
+    assert "PASS: 2 results" in output
+    assert "warning" not in output.lower()
+
+
+def test_yosys_finds_nothing_wrong_and_no_module_is_empty(folder, core):
+    name = f"kinegate_{core}"
+    steps = f"read_verilog {name}.v; hierarchy -check -top {name}; proc; flatten; check -assert"
+    assert run(folder, "yosys", "-q", "-p", steps) == ""
+    modules = re.findall(
+        r"^module (\S+?)\(.*?^endmodule", (folder / f"{name}.v").read_text(), re.M | re.S
+    )
+    bodies = (folder / f"{name}.v").read_text().split("\nmodule ")[1:]
+    assert len(bodies) == len(modules) > 10
+    assert all(re.search(rf"^  (assign|always|{name})", body, re.M) for body in bodies)
+    assert all(module.startswith(name) for module in modules)
+
+
+def test_two_exports_build_in_one_design(folder, core):
+    first = set(contents(folder))
+    second = {path.name for path in export(model(core), folder, prefix="other")}
+    assert not first & second and first | second == set(contents(folder))
+    tops = [f"kinegate_{core}_tb", f"other_{core}_tb"]
+    sources = sorted(path.name for path in folder.glob("*.v"))
+    assert run(folder, "iverilog", "-s", tops[0], "-s", tops[1], "-o", "both.vvp", *sources) == ""
+    (folder / "both.c").write_text(f'#include "kinegate_{core}.h"\n#include "other_{core}.h"\n')
+    run(folder, "gcc", "-Wall", "-Werror", "-c", "both.c")
+
+
+HOST = """
+#include <stdio.h>
+#include "NAME.h"
+static uint32_t core[UPPER_SPAN / 4], image[1 << 16];
+int main(void) {
+    const char *const names[] = UPPER_CLASS_NAMES;
+    size_t words = fread(image, 4, 1 << 16, fopen("NAME_weights.bin", "rb"));
+    if (NAME_load(core, image, words) != -1) return 1;
+    core[UPPER_FINGERPRINT / 4] = UPPER_FINGERPRINT_VALUE;
+    if (NAME_load(core, image, words) != 0) return 2;
+    fwrite(core, 1, sizeof core, fopen("window.bin", "wb"));
+    return printf("%s/%s/%s/%zu", names[0], names[1], names[2], sizeof(NAME_packet) / 4) < 0;
+}
+"""
+
+
+def test_the_header_loads_the_weights_and_keeps_names_as_text(folder, core):
+    name = f"kinegate_{core}"
+    host = HOST.replace("_NAMES", "_names").replace("NAME", name).replace("_names", "_NAMES")
+    (folder / "host.c").write_text(host.replace("UPPER", name.upper()))
+    run(folder, "gcc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "host.c")
+    words = len(cores.interface(CONFIGS[core]).packet_names)
+    assert run(folder, "./a.out") == "/".join([*NAMES, str(words)])
+    window = np.fromfile(folder / "window.bin", "<u4")[0x1000 // 4 :]
+    addresses, values = cores.weight_image(model(core)).T
+    assert values.any() and list(window[addresses]) == list(values)
+    assert "| 1 | &#61;&#60;b&#62;&#124;&#96;x&#96;&#10; |" in (folder / f"{name}.md").read_text()
+
+
+def test_another_process_writes_the_same_bytes(folder, core, tmp_path):
+    modelfile.save(model(core), tmp_path / "a.model")
+    kinegate = Path(sys.executable).with_name("kinegate")
+    run(tmp_path, kinegate, "export", "--model", "a.model", "-o", "again", PYTHONHASHSEED="7")
+    assert contents(tmp_path / "again") == contents(folder)
+    assert not any(os.fsencode(Path(cores.__file__).parent) in c for c in contents(folder).values())
+    run(folder, "sha256sum", "--quiet", "-c", f"kinegate_{core}.sha256")
+
+
+@pytest.mark.parametrize(("core", "unit"), [("hog3d", "search"), ("gesture", "window")])
+def test_one_unit(core, unit, tmp_path):
+    name = f"kinegate_{core}_{unit}"
+    assert export(model(core), tmp_path, unit=unit)[0] == tmp_path / f"{name}.v"
+    assert (
+        run(tmp_path, "verilator", "--lint-only", "--top-module", name, f"{name}.v").count("%") == 0
+    )
+    assert "| `i_payload` | in |" in (tmp_path / f"{name}.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"unit": "windwo"}, "Did you mean 'window'"),
+        ({"prefix": "../up"}, "must be a letter"),
+        ({"prefix": "a__b"}, "single underscores"),
+        ({"clock_mhz": 0}, "1 to 1,000 MHz"),
+    ],
+)
+def test_bad_options_write_nothing(options, message, tmp_path):
+    with pytest.raises(KinegateError, match=message):
+        export(model("gesture"), tmp_path, **options)
+    assert not contents(tmp_path)

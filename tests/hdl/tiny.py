@@ -1,0 +1,21 @@
+"""Cores small enough to export and simulate in seconds."""
+
+from kinegate_golden.gesture.config import GestureConfig
+from kinegate_golden.hog3d.config import VideoConfig
+
+VIDEO = VideoConfig(
+    width=16, height=16, boxes=(16,), bits=4, words=4, lanes=10, classes=3, max_frames=32
+)
+RADAR = GestureConfig(
+    height=4,
+    width=4,
+    channels=2,
+    filters=2,
+    features=4,
+    clusters=2,
+    hidden=4,
+    lanes=4,
+    cluster_lanes=2,
+    classes=3,
+    external=True,
+)
