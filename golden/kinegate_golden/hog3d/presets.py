@@ -36,7 +36,7 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
             "mirror": True,
             "svm_cost": 100.0,
             "pixels_per_beat": 4,
-            "layers": 6,
+            "layers": 5,
             "lanes": 160,
             "histogram": "ram",
         },
