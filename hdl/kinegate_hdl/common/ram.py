@@ -1,12 +1,19 @@
 """The one kind of memory that the cores use: a write port and a read port on one clock."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import accumulate
+from operator import or_
 
 from amaranth import Cat, Const, Module, Shape, Signal, Value
 from amaranth.hdl import ShapeLike
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
+
+# Depth and width of an 18 kb block RAM, which are the same for Lattice and Xilinx.
+_BLOCK_SHAPES = {512: 36, 1024: 18, 2048: 9, 4096: 4, 8192: 2, 16384: 1}
 
 
 def storage(width: int, depth: int, init: Iterable[int] = ()) -> Memory:
@@ -42,18 +49,53 @@ class Ram(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.rows = rows = storage(self._width, self._depth, self._init)
-        writer, reader = rows.write_port(), rows.read_port()
-        fetched = Signal(self._width, reset_less=True)
-        m.d.sync += fetched.eq(reader.data)
-        m.d.comb += [
-            writer.en.eq(self.write),
-            writer.addr.eq(self.write_address),
-            writer.data.eq(self.write_data),
-            reader.addr.eq(self.read_address),
-            self.read_data.eq(fetched),
-        ]
+        init, banks = list(self._init), _banks(self._width, self._depth)
+        fetched = []
+        for index, (first, depth) in enumerate(banks):
+            suffix, low = f"_{index}" if len(banks) > 1 else "", ceil_log2(max(depth, 2))
+            rows = storage(self._width, depth, init[first : first + depth])
+            m.submodules[f"rows{suffix}"] = rows
+            writer, reader = rows.write_port(), rows.read_port()
+            chosen = Signal(name=f"chosen{suffix}", reset_less=True)
+            fetched.append(Signal(self._width, name=f"fetched{suffix}", reset_less=True))
+            m.d.sync += fetched[-1].eq(reader.data)
+            if len(banks) > 1:
+                m.d.sync += chosen.eq(self.read_address[low:] == first >> low)
+                with m.If(~chosen):
+                    m.d.sync += fetched[-1].eq(0)
+            m.d.comb += [
+                writer.en.eq(self.write & (self.write_address[low:] == first >> low)),
+                writer.addr.eq(self.write_address),
+                writer.data.eq(self.write_data),
+                reader.addr.eq(self.read_address),
+            ]
+        m.d.comb += self.read_data.eq(reduce(or_, fetched))
         return m
+
+
+def _banks(width: int, depth: int) -> list[tuple[int, int]]:
+    """The first row and the depth of each bank, such that none is deeper than its block RAMs.
+
+    A block RAM's output takes most of a clock, and leaves no time to choose among several. So
+    each bank has its own register, which is zero unless the bank is chosen.
+    """
+
+    def cheapest(rows: int) -> tuple[int, list[int]]:
+        """The fewest blocks for so many rows, and the fewest banks with them."""
+        options = []
+        for deep, wide in _BLOCK_SHAPES.items():
+            count, rest = divmod(rows, deep)
+            columns = -(-width // wide)
+            if count:
+                blocks, more = cheapest(rest) if rest else (0, [])
+                options.append((count * columns + blocks, [deep] * count + more))
+            else:
+                # Made whole, or synthesis might cut it up again to save a block.
+                options.append((columns, [rows if rows < min(_BLOCK_SHAPES) else deep]))
+        return min(options, key=lambda option: (option[0], len(option[1])))
+
+    depths = cheapest(depth)[1]
+    return list(zip(accumulate(depths, initial=0), depths, strict=False))
 
 
 def lookup(table: Sequence[int], index: Value) -> Value:
