@@ -7,6 +7,9 @@ from amaranth.lib import data, memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 from cocotb.triggers import ClockCycles
 
+from kinegate_hdl.common.ram import Ram
+from kinegate_sim.bench import Simulator
+
 TABLE = [(7 * k) % 16 - 8 for k in range(16)]
 FAULTS = ["none", "wrong", "deaf", "stuck", "stale"]
 
@@ -76,5 +79,17 @@ def test_a_coroutine_is_bounded(simulator):
 
 
 def test_waveforms_are_saved(simulator, tmp_path):
-    check(type(simulator)(simulator.name, tmp_path / "run"), "none")
+    check(Simulator(simulator.name, tmp_path / "run"), "none")
     assert "o_valid" in (tmp_path / "run.vcd").read_text()
+
+
+def test_relying_on_a_read_during_a_write_fails_on_icarus():
+    def read_back(addresses):
+        ports = {"write": 1, "write_address": [0, 1, 0, 1], "write_data": 0}
+        Simulator("icarus").check_pipeline(
+            Ram(4, 2), latency=Ram.latency, **ports, read_address=addresses, read_data=[0] * 4
+        )
+
+    read_back([1, 0, 1, 0])
+    with pytest.raises(AssertionError, match="beat 1: read_data is 15, expected 0"):
+        read_back([1, 1, 1, 0])

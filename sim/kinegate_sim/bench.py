@@ -24,6 +24,7 @@ from kinegate_hdl.verilog import Verilog, convert
 
 from . import build
 from .beats import pack
+from .collisions import with_collisions
 from .drivers import Beats, Pass, PipelineCheck, StreamCheck
 
 T = TypeVar("T")
@@ -56,7 +57,10 @@ class Timing:
 
 @dataclass(frozen=True)
 class Simulator:
-    """`name` is "verilator" or "icarus". With `waves`, each run leaves a VCD file at that stem."""
+    """`name` is "verilator" or "icarus". With `waves`, each run leaves a VCD file at that stem.
+
+    Verilator runs the Verilog as it is, and Icarus runs it `with_collisions`.
+    """
 
     name: str
     waves: Path | None = None
@@ -142,6 +146,7 @@ class Simulator:
     def _build(self, verilog: Verilog) -> Path:
         sources = {"bench.v": _shell(verilog), "design.v": verilog.text}
         if self.name == "icarus":
+            sources["design.v"] = with_collisions(verilog.text)
             return build.icarus(sources, "bench", ["-DWAVES"] if self.waves else [])
         libraries = shlex.quote(str(cocotb_tools.config.libs_dir))
         main = cocotb_tools.config.share_dir / "lib" / "verilator" / "verilator.cpp"

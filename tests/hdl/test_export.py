@@ -15,6 +15,7 @@ from kinegate_golden import modelfile
 from kinegate_golden.errors import KinegateError
 from kinegate_hdl import cores, tools
 from kinegate_hdl.export import export
+from kinegate_hdl.paths import combinational_paths
 
 from .tiny import RADAR, VIDEO
 
@@ -95,6 +96,10 @@ def test_yosys_finds_nothing_wrong_and_no_module_is_empty(folder, core):
     assert len(bodies) == len(modules) > 10
     assert all(re.search(rf"^  (assign|always|{name})", body, re.M) for body in bodies)
     assert all(module.startswith(name) for module in modules)
+
+
+def test_no_output_follows_an_input_in_the_same_clock():
+    assert combinational_paths(cores.build(model("hog3d"))) == set()
 
 
 def test_two_exports_build_in_one_design(folder, core):
