@@ -3,6 +3,7 @@
 Nothing here depends on `bits` or `input_bits`, so one training serves every width.
 """
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -11,23 +12,28 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..errors import KinegateError
 from ..fixed import Floats, Ints
 from . import augmentation, representation
-from .config import GestureConfig
+from .config import TAPS, GestureConfig
 from .network import Network
 from .optimiser import optimise
 from .points import Points
 
+log = logging.getLogger("kinegate")
+
 SMOOTHING = 0.1
+_MOST_PATCH_VALUES = 1 << 30  # in a batch: 4 GB
 
 
 def train(
     config: GestureConfig, gestures: Sequence[Points], labels: Sequence[int]
 ) -> dict[str, Floats]:
     """The float reference's weights."""
+    points = Points.join(gestures)
+    _check(config, points)
     with seeded(config.seed) as rng:
         network = Network(config).to("cuda" if torch.cuda.is_available() else "cpu")
-        points = Points.join(gestures)
         if config.pretrain:
             representation.pretrain(network, points, rng)
         fit(network, points, labels, rng)
@@ -74,3 +80,24 @@ def seeded(seed: int) -> Iterator[np.random.Generator]:
         finally:
             torch.set_flush_denormal(False)
             torch.set_num_threads(threads)
+
+
+def _check(config: GestureConfig, points: Points) -> None:
+    if not len(points.values):
+        raise KinegateError(
+            "Every value that reaches the network is zero: there is nothing to learn."
+        )
+    occupied = points.counts.mean() / (config.height * config.width)
+    seen = len(points.values) / len(points.lengths) / augmentation.stride(config, points.lengths)
+    largest = int(_MOST_PATCH_VALUES / (seen * TAPS * config.channels))
+    if min(config.batch, len(points.lengths)) > largest:
+        raise KinegateError(
+            f"These gestures are too large to train on {config.batch} at a time. "
+            f"Set batch to {max(largest, 2)} or less, crop the frames, or set clutter=true."
+        )
+    if occupied > 0.5:
+        log.warning(
+            "%.0f%% of the positions hold a value, so training and the core will be slow. "
+            "If that is noise or clutter, clutter=true takes it out.",
+            100 * occupied,
+        )

@@ -8,6 +8,7 @@ import torch
 
 from kinegate_golden import modelfile, settings
 from kinegate_golden.data import radar, rendered_radar
+from kinegate_golden.errors import KinegateError
 from kinegate_golden.gesture import inference, reference, training
 from kinegate_golden.gesture.points import Points
 from kinegate_golden.gesture.quantisation import quantise
@@ -107,3 +108,14 @@ def test_two_gestures_of_one_frame_are_enough():
     gestures = [Points.of(recording[10:11]) for recording in rendered(0)[0][:2]]
     floats = training.train(settings.changed(COMPACT, epochs=1), gestures, [0, 1])
     assert all(np.isfinite(array).all() for array in floats.values())
+
+
+def test_empty_and_oversized_data_are_refused_and_dense_data_is_noted(monkeypatch, caplog):
+    config, ones = settings.changed(COMPACT, epochs=1), np.ones((1, 19, 22, 2), np.float32)
+    with pytest.raises(KinegateError, match="nothing to learn"):
+        training.train(config, [Points.of(ones * 0)] * 2, [0, 1])
+    training.train(config, [Points.of(ones)] * 2, [0, 1])
+    assert "100% of the positions" in caplog.text
+    monkeypatch.setattr(training, "_MOST_PATCH_VALUES", 3 * 9 * ones.size)
+    with pytest.raises(KinegateError, match="batch to 3 or less"):
+        training.train(config, [Points.of(ones)] * 4, [0, 1] * 2)
