@@ -35,14 +35,14 @@ class GestureConfig(Config):
     )
 
     bits: int = Field(8, ge=4, le=16, description="Width of the weights and the activations")
-    filters: int = Field(8, ge=1, le=128, description="Filters of the 3×3 convolution")
+    filters: int = Field(12, ge=1, le=128, description="Filters of the 3×3 convolution")
     pool: int = Field(2, ge=1, le=4, description="Side of the sum pooling; 1 for none")
     features: int = Field(64, ge=1, le=1024, description="Outputs of the fully connected layer")
     lag: int = Field(
-        3, ge=0, le=15, description="Append the features of this many frames earlier; 0 for none"
+        8, ge=0, le=15, description="Append the features of this many frames earlier; 0 for none"
     )
     clusters: int = Field(16, ge=1, le=512, description="NetVLAD's clusters")
-    hidden: int = Field(64, ge=1, le=1024, description="Outputs of the projection")
+    hidden: int = Field(32, ge=1, le=1024, description="Outputs of the projection")
     gate: bool = Field(True, description="Apply the context gate")
 
     lanes: Annotated[int, Role.SPEED] = Field(

@@ -113,7 +113,7 @@ def _notes(config: GestureConfig) -> dict[str, str]:
         ),
     }
     notes["Live"] = (
-        "While `live` is set, `tlast` is ignored and the core finds the gestures itself. A frame is "
+        "While `live` is set the core ignores `tlast`, and finds the gestures itself. A frame is "
         "active if its values add up to more than the model's threshold. A gesture is its active "
         "frames, and ends after the model's number of idle ones. It has no label if it is too "
         "short, if the best two scores are too close, or if the background class wins. No content "

@@ -73,7 +73,7 @@ def test_normalise(bits, floor, boost):
 def test_project(bits):
     config, rng, top = GestureConfig(bits=bits), np.random.default_rng(0), 1 << bits - 1
     values = np.rint(rng.normal(0, top / np.sqrt(128), (16, 128))).astype(np.int64)
-    matrix = rng.integers(-top, top, (2048, 64))
+    matrix = rng.integers(-top, top, (2048, config.hidden))
     scale = 0.5 / 2.0 ** projection.fraction(config)
     weights = {"projection.weight": matrix, "projection.floor_squared": np.array([top**2])}
     weights |= rescale.encode(Formats(config).projection, scale)
