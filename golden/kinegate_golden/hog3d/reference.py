@@ -1,12 +1,17 @@
-"""The descriptor in float64, which the integer model is measured against."""
+"""The descriptor in float64, which the integer model is measured against, and in other floats."""
+
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..fixed import Floats, Ints
+from .assembly import assemble
 from .cell import pool
-from .config import VideoConfig
+from .config import STEP, VideoConfig
 from .descriptor import Descriptors, describe_with
 from .formats import GOLDEN_RATIO, NOISE_FLOOR, THRESHOLD
+from .gradient import grid
 from .projection import reaches
 
 
@@ -14,18 +19,42 @@ def _norm(vectors: Floats) -> Floats:
     return np.sqrt((vectors * vectors).sum(0))
 
 
-def project(gradient: Ints) -> Floats:
+def project(gradient: Ints | Floats, kind: DTypeLike = np.float64) -> Floats:
     """(3, …) gradients to (10, …) bins that sum to each gradient's length."""
-    g: Floats = gradient.astype(np.float64)
+    g: Floats = gradient.astype(kind)
     norm = _norm(g)
     q = np.maximum(reaches(g, g / GOLDEN_RATIO) - THRESHOLD * norm, 0)
     return q * (norm / np.where(norm > 0, q.sum(0), 1))
 
 
-def normalise(sums: Floats) -> Floats:
-    return sums / (_norm(sums) + NOISE_FLOOR)
+def normalise(sums: Floats, floor: float = NOISE_FLOOR) -> Floats:
+    return sums / (_norm(sums) + floor)
 
 
 def describe(config: VideoConfig, pixels: Ints) -> Descriptors:
     """The descriptors of (T, H, W) pixels, with values in 0…1."""
     return describe_with(config, pixels, lambda g: normalise(pool(project(g))))
+
+
+def describe_in(config: VideoConfig, pixels: Ints, kind: DTypeLike) -> Descriptors:
+    """As the paper computes them, with every value held in the float type `kind`.
+
+    A pixel is p/256, and a sub-cell's sums are differences of an integral video. In half floats
+    that integral outgrows its 11 bits. A cell that overflows is taken as zero.
+    """
+    grey = (pixels[: (len(pixels) - 1) // STEP * STEP + 1] / 256).astype(kind)
+    integral = np.zeros((3, len(grey), config.height + 1, config.width + 1), kind)
+    integral[0, 1:, 1:, 1:-1] = np.diff(grey[:-1], axis=2)
+    integral[1, 1:, 1:-1, 1:] = np.diff(grey[:-1], axis=1)
+    integral[2, 1:, 1:, 1:] = np.diff(grey, axis=0)
+    values = []
+    with np.errstate(all="ignore"):
+        for axis in (3, 2, 1):
+            integral.cumsum(axis, out=integral)
+        for side in config.sides:
+            rows, columns = grid(config, side)
+            corners = integral[:, ::2, :: side // 8, :: side // 8][..., : rows + 1, : columns + 1]
+            sums = np.diff(np.diff(np.diff(corners, axis=3), axis=2), axis=1)
+            cells = normalise(pool(project(sums, kind)), NOISE_FLOOR / 256)
+            values.append(assemble(np.moveaxis(np.nan_to_num(cells, posinf=0), 0, -1)))
+    return replace(describe(config, pixels), values=np.concatenate(values))
