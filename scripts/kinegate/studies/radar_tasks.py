@@ -1,0 +1,136 @@
+"""The tasks of the radar paper's tables: learn frame features, then train and test one model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kinegate_golden import settings
+from kinegate_golden.data.dataset import Sample
+from kinegate_golden.data.protocols import Fold
+from kinegate_golden.fixed import Floats, Ints
+from kinegate_golden.gesture import reference
+from kinegate_golden.gesture.config import GestureConfig
+from kinegate_golden.gesture.points import Points
+
+from ..sweeps import gesture
+from ..sweeps.gesture import Read, Readings, gestures
+from ..sweeps.tasks import Ignoring, Task, chunks
+
+if TYPE_CHECKING:
+    from .radar_heads import Head
+
+CODE = gesture.CODE.plus(__name__, f"{__package__}.radar_heads", libraries=("scikit-learn",))
+
+_BATCH = 32
+_AFTER_FEATURES = {"clusters", "hidden", "gate", "frozen", "epochs", "learning_rate", "dropout"}
+
+
+@dataclass(frozen=True)
+class Design:
+    """One of the paper's models. Frame features that are not `learned` start at random."""
+
+    head: str
+    learned: bool
+    frozen: bool
+    gate: bool = True
+    depth: int = 1  # frames that the convolution sees
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Right answers and all answers, shaped (2, classes). `embedding` is t-SNE's, if asked for."""
+
+    gestures: Ints
+    frames: Ints | None
+    embedding: Floats | None
+
+
+def testing(
+    config: GestureConfig,
+    design: Design,
+    read: Read,
+    fold: Fold,
+    unlabelled: Sequence[Sample],
+    embed: bool,
+) -> Task[Tally]:
+    """`fold.train` is seen with its labels, and `unlabelled` teaches the frame features."""
+    features = Task(CODE, learn_features, Ignoring(config, _AFTER_FEATURES), read, unlabelled)
+    start = features if design.learned else None
+    return Task(CODE, train_and_test, config, design, start, read, fold, embed)
+
+
+def built(config: GestureConfig, design: Design) -> "Head":
+    from .radar_heads import HEADS
+
+    own = {"pretrain": design.learned, "frozen": design.frozen, "gate": design.gate}
+    channels = config.channels * design.depth
+    return HEADS[design.head](settings.changed(config, channels=channels, **own))
+
+
+def inputs(config: GestureConfig, design: Design, some: Sequence[Points]) -> Points:
+    from .radar_heads import stacked
+
+    return Points.join(
+        [stacked(config, g, design.depth) for g in some] if design.depth > 1 else some
+    )
+
+
+def learn_features(
+    config: GestureConfig, read: Readings, samples: Sequence[Sample]
+) -> dict[str, Floats]:
+    from kinegate_golden.gesture import representation, training
+    from kinegate_golden.gesture.network import Network
+
+    with training.seeded(config.seed) as rng:
+        network = Network(settings.changed(config, clusters=1, hidden=1))
+        representation.pretrain(network, Points.join(gestures(read, samples)), rng)
+    return {name: getattr(network, name).numpy(force=True) for name in ("convolution", "dense")}
+
+
+def train_and_test(
+    config: GestureConfig,
+    design: Design,
+    start: dict[str, Floats] | None,
+    read: Readings,
+    fold: Fold,
+    embed: bool,
+) -> Tally:
+    import torch
+
+    from kinegate_golden.gesture import training
+
+    tests = gestures(read, fold.test)
+    with training.seeded(config.seed) as rng:
+        model = built(config, design)
+        for name, values in (start or {}).items():
+            getattr(model.network, name).data.copy_(torch.from_numpy(values))
+        labels = [sample.label for sample in fold.train]
+        model.fit(inputs(config, design, gestures(read, fold.train)), labels, rng)
+        with torch.no_grad():
+            batches = [model(inputs(config, design, some)) for some in chunks(tests, _BATCH)]
+
+    def tally(scores: Sequence[torch.Tensor], truths: Ints) -> Ints:
+        right = truths[torch.cat(list(scores)).argmax(1).numpy() == truths]
+        return np.stack([np.bincount(each, minlength=config.classes) for each in (right, truths)])
+
+    wholes, frames = zip(*batches, strict=True)
+    truths = np.array([sample.label for sample in fold.test])
+    frame_truths = truths.repeat([len(each.counts) for each in tests])
+    return Tally(
+        tally(wholes, truths),
+        None if frames[0] is None else tally(frames, frame_truths),
+        _embedding(model, tests) if embed else None,
+    )
+
+
+def _embedding(model: "Head", tests: Sequence[Points]) -> Floats:
+    """t-SNE of what enters the classifier."""
+    from sklearn.manifold import TSNE
+
+    config, weights = model.network.config, model.network.folded()
+    batches = ([each.dense(config) for each in some] for some in chunks(tests, _BATCH))
+    gated = np.concatenate([reference.stages(config, weights, b)["gated"] for b in batches])
+    perplexity = min(30, (len(gated) - 1) / 3)
+    return TSNE(perplexity=perplexity, random_state=config.seed).fit_transform(gated)

@@ -1,0 +1,1 @@
+"""Sweeps: accuracy, error, area and clocks over a grid of settings."""

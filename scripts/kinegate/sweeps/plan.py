@@ -1,0 +1,109 @@
+"""One data set under one protocol, made ready for any configuration of a core."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from kinegate_golden import settings
+from kinegate_golden.config import Config
+from kinegate_golden.data.dataset import Dataset, background_of
+from kinegate_golden.data.protocols import Fold
+from kinegate_golden.errors import KinegateError
+
+from .. import evaluation, training
+from .schedule import Schedule
+from .score import Score, joined, survey
+from .tasks import Task
+
+log = logging.getLogger("kinegate")
+
+
+def steps(config: Config) -> ModuleType:
+    """The core's module of tasks, with `reading`, `scoring`, `CODE`, `INPUT` and `ERROR_OF`."""
+    return import_module(f"{__package__}.{config.core}")
+
+
+@dataclass(frozen=True)
+class Input:
+    """The files as one shape of input sees them. `found` has the settings that they decided."""
+
+    found: dict[str, Any]
+    reading: list[Task[Any]]
+    dataset: Dataset
+    folds: list[Fold]
+
+
+class Plan:
+    def __init__(self, dataset: Dataset, protocol: str | None, schedule: Schedule) -> None:
+        self.dataset, self.protocol = dataset, protocol or dataset.protocol
+        evaluation.checked_folds(dataset, self.protocol)  # refuses before any file is read
+        self.null = background_of(dataset.classes)
+        self._schedule = schedule
+        self._inputs: dict[str, Input] = {}
+
+    def input(self, config: Config) -> Input:
+        given = config.model_dump_json(include=steps(config).INPUT, exclude_unset=True)
+        if given not in self._inputs:
+            self._inputs[given] = self._read(config)
+        return self._inputs[given]
+
+    def completed(self, config: Config) -> Config:
+        """With the frame size and the like from the data, as training would set them."""
+        return settings.completed(config, **self.input(config).found)
+
+    def scoring(self, config: Config, seeds: int) -> list[list[Task[Score]]]:
+        """For each seed, a task for each fold."""
+        files, scoring = self.input(config), steps(config).scoring
+        return [
+            [scoring(each, files.reading, fold, self.null) for fold in files.folds]
+            for each in seeded(self.completed(config), seeds)
+        ]
+
+    def _read(self, given: Config) -> Input:
+        config, core = training.configured(given, self.dataset), steps(given)
+        reading = core.reading(config, [sample.path for sample in self.dataset.samples])
+        surveys = [Task(core.CODE, survey, some) for some in reading]
+        self._schedule.complete(surveys, "Reading", keep=True)
+        results = [self._schedule.result(task) for task in surveys]
+        for note in dict.fromkeys(note for result in results for note in result.notes):
+            log.warning("%s", note)
+        kept = joined(result.contents for result in results)
+        if not kept:
+            raise KinegateError(f"Every recording in {self.dataset.root} is too short.")
+        dataset = self.dataset.keeping(s for s in self.dataset.samples if s.path in kept)
+        return Input(
+            config.model_dump(include=config.model_fields_set - given.model_fields_set),
+            reading,
+            dataset,
+            evaluation.checked_folds(dataset, self.protocol),
+        )
+
+
+def scanned(data: str | Path, config: Config, group_pattern: str | None) -> Dataset:
+    """With whole paths, since workers start in other folders."""
+    return evaluation.scan(Path(data).resolve(), config, group_pattern)
+
+
+def seeded(config: Config, seeds: int) -> list[Config]:
+    if seeds < 1:
+        raise KinegateError(f"The number of seeds is 1 or more, not {seeds}.")
+    return [settings.changed(config, seed=config.seed + offset) for offset in range(seeds)]
+
+
+def accuracy(scores: Sequence[Score]) -> float:
+    return sum(score.right for score in scores) / sum(score.tested for score in scores)
+
+
+def float_accuracy(scores: Sequence[Score]) -> float | None:
+    counts = [score.float_right for score in scores if score.float_right is not None]
+    return sum(counts) / sum(score.tested for score in scores) if counts else None
+
+
+def mean_squared_error(scores: Sequence[Score]) -> float | None:
+    """None if there were no values, as when nothing passes the gate."""
+    values = sum(score.values for score in scores)
+    return sum(score.squared_error for score in scores) / values if values else None

@@ -1,0 +1,161 @@
+"""Runs a sweep: plans every point's tasks, has them done, and gathers their results."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kinegate_boards import devices
+from kinegate_golden import files, settings
+from kinegate_golden.config import Config
+from kinegate_golden.errors import KinegateError
+from kinegate_hdl import tools
+
+from . import grid, hardware, plan, report
+from .hardware import Cost
+from .results import Point, Sweep
+from .schedule import Schedule, opened
+from .score import Score
+from .tasks import Task
+
+log = logging.getLogger("kinegate")
+
+R = TypeVar("R")
+
+
+@dataclass
+class _Work:
+    """One point's tasks, or why it has none."""
+
+    values: dict[str, Any]
+    config: Config | None = None
+    failures: list[str] = field(default_factory=list)
+    scores: list[list[Task[Score]]] = field(default_factory=list)
+    estimated: Task[Cost] | None = None
+    synthesised: Task[Cost] | None = None
+    check: Task[None] | None = None
+
+
+def sweep(
+    data: str | Path,
+    config: Config,
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    seeds: int = 1,
+    protocol: str | None = None,
+    group_pattern: str | None = None,
+    device: str = "ecp5-85f",
+    synthesise: bool = False,
+    check: bool = True,
+    loss: float = 0.01,
+    output: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Sweep:
+    """Evaluate `config` with each combination of the values in `vary`, as `evaluate` would.
+
+    A point that fails is recorded as such. `loss` is the accuracy, in 0…1, that the smallest
+    design may give up. With `output`, the table, plots and report are written into that folder.
+    The work runs on `jobs` local processes, by default one a core, or on a Dask `scheduler`.
+    """
+    target = devices.find(device)
+    if not 0 <= loss <= 1:
+        raise KinegateError(f"The loss of accuracy is from 0% to 100%, not {loss:.0%}.")
+    plan.seeded(config, seeds)
+    if synthesise:
+        tools.require("yosys")
+    points = [_configured(config, values) for values in grid.combinations(vary)]
+    _require_one(points)
+    dataset = plan.scanned(data, config, group_pattern)
+    if output is not None:
+        files.check_writable(Path(output, report.TABLE))
+    check = check and _can_check()
+
+    with opened(dataset.root, jobs, scheduler) as schedule:
+        planner = plan.Plan(dataset, protocol, schedule)
+        for point in points:
+            try:
+                if point.config:
+                    point.scores = planner.scoring(point.config, seeds)
+                    whole = planner.completed(point.config)
+                    point.estimated = hardware.estimating(whole, target.name)
+                    point.check = hardware.checking(whole) if check else None
+                    if synthesise:
+                        point.synthesised = hardware.synthesising(whole, target.name)
+            except KinegateError as error:
+                point.failures.append(str(error))
+        _require_one(points)
+        schedule.complete(_scores_in_order(points), "Training and testing")
+        each = (task for p in points for task in (p.synthesised, p.check, p.estimated) if task)
+        schedule.complete(each, "Area and RTL checks")
+        found = tuple(_gathered(schedule, point) for point in points)
+
+    error_of = plan.steps(config).ERROR_OF
+    name, work = dataset.root.name, dict(schedule.done)
+    result = Sweep(name, config, planner.protocol, seeds, target, error_of, loss, found, work)
+    if output is not None:
+        report.write(result, Path(output))
+    return result
+
+
+def _configured(config: Config, values: dict[str, Any]) -> _Work:
+    try:
+        return _Work(values, settings.changed(config, **values))
+    except KinegateError as error:
+        return _Work(values, failures=[str(error)])
+
+
+def _require_one(points: list[_Work]) -> None:
+    """When no point can even start, the mistake is the command's."""
+    if all(point.failures for point in points):
+        raise KinegateError(points[0].failures[0])
+
+
+def _can_check() -> bool:
+    try:
+        tools.require("iverilog")
+    except KinegateError as error:
+        log.warning("The RTL stays unchecked: %s", error)
+        return False
+    return True
+
+
+def _scores_in_order(points: list[_Work]) -> Iterator[Task[Score]]:
+    """Tasks with the same scratch side by side, whichever way the settings were ordered."""
+    groups: dict[frozenset[Task[Any]], list[Task[Score]]] = {}
+    for point in points:
+        if tasks := [task for seed in point.scores for task in seed]:
+            groups.setdefault(tasks[0].scratch_needed, []).extend(tasks)
+    return (task for group in groups.values() for task in group)
+
+
+def _gathered(schedule: Schedule, work: _Work) -> Point:
+    failures = list(work.failures)
+
+    def result(task: Task[R] | None, what: str) -> R | None:
+        if task and (failure := schedule.failure(task)):
+            failures.append(f"{what}: {failure}")
+            return None
+        return task and schedule.result(task)
+
+    point = Point(work.values)
+    seeds = [[s for task in seed if (s := result(task, "Accuracy"))] for seed in work.scores]
+    if seeds and not failures:
+        scores = [score for seed in seeds for score in seed]
+        point = replace(
+            point,
+            accuracies=tuple(map(plan.accuracy, seeds)),
+            samples=sum(score.tested for score in seeds[0]),
+            float_accuracy=plan.float_accuracy(scores),
+            mse=plan.mean_squared_error(scores),
+        )
+    if work.check:
+        result(work.check, "RTL check")
+        point = replace(point, rtl="failed" if schedule.failure(work.check) else "passed")
+    return replace(
+        point,
+        estimated=result(work.estimated, "Estimate"),
+        synthesised=result(work.synthesised, "Synthesis"),
+        failures=tuple(dict.fromkeys(failures)),
+    )

@@ -1,0 +1,135 @@
+"""Where tasks run: on this machine's cores through joblib, or on a Dask cluster."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from joblib import Parallel, cpu_count, delayed
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+from threadpoolctl import threadpool_limits
+
+from kinegate_golden.errors import KinegateError
+
+from .store import Store
+from .tasks import Task
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Done = tuple[Task[Any], str | None]
+"""A task, and why it failed if it did."""
+
+_DIED = "Its worker process died, most likely for lack of memory. Try fewer --jobs."
+_CONNECT_SECONDS = 10
+_CORES = "LOKY_MAX_CPU_COUNT"  # caps joblib's `cpu_count`, which sizes training's thread pools
+_ONE_AT_A_TIME = threading.Lock()  # random states and thread limits belong to the whole process
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The workers fill the cores already, and a float sum's order must not depend on them."""
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        before = os.environ.get(_CORES)
+        os.environ[_CORES] = "1"
+        try:
+            yield
+        finally:
+            del os.environ[_CORES]
+            os.environ.update({_CORES: before} if before else {})
+
+
+def perform(store: Store, task: Task[Any]) -> Done:
+    try:
+        with _one_thread():
+            store.result(task)
+    except KinegateError as error:
+        return task, str(error)
+    except Exception as error:
+        return task, f"{type(error).__name__}: {error}"
+    return task, None
+
+
+@dataclass(frozen=True)
+class Local:
+    """`count` processes; or with one, this process itself."""
+
+    count: int
+
+    def run(self, store: Store, tasks: Sequence[Task[Any]]) -> Iterator[Done]:
+        left = dict.fromkeys(tasks)
+        while left:
+            try:
+                for task, failure in self._started(store, list(left)):
+                    del left[task]
+                    yield task, failure
+            except TerminatedWorkerError:
+                # One death ends the whole pool. Alone, only the task that caused it dies again.
+                for task in list(left)[: self.count]:
+                    del left[task]
+                    try:
+                        yield from self._started(store, [task])
+                    except TerminatedWorkerError:
+                        yield task, _DIED
+
+    def _started(self, store: Store, tasks: Sequence[Task[Any]]) -> Iterator[Done]:
+        parallel = Parallel(self.count, return_as="generator_unordered", batch_size=1)
+        return parallel(delayed(perform)(store, task) for task in tasks)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """The scheduler gives a dead worker's tasks to another."""
+
+    client: "Client"
+
+    @property
+    def count(self) -> int:
+        return max(1, len(self.client.nthreads()))
+
+    def run(self, store: Store, tasks: Sequence[Task[Any]]) -> Iterator[Done]:
+        from distributed import KilledWorker, as_completed
+
+        sent = {self.client.submit(perform, store, task, pure=False): task for task in tasks}
+        for future in as_completed(sent):
+            try:
+                yield future.result()
+            except KilledWorker:
+                yield sent[future], _DIED
+            except Exception as error:
+                raise KinegateError(
+                    f"The cluster failed: {error!r}. Start again to go on from here."
+                ) from error
+
+
+@contextmanager
+def started(
+    jobs: int | None, scheduler: str | None, shared: Sequence[Path]
+) -> Iterator[Local | Cluster]:
+    """The workers that a user chose. Each must see the folders in `shared`."""
+    if scheduler is None:
+        yield Local(jobs or cpu_count())
+        return
+    if jobs is not None:
+        raise KinegateError("--jobs counts local processes, so it does not go with --scheduler.")
+    try:
+        from distributed import Client
+    except ModuleNotFoundError as error:
+        raise KinegateError("A cluster needs Dask: pip install 'kinegate[cluster]'") from error
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise KinegateError(f"No Dask scheduler answers at {scheduler}: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, _CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise KinegateError(f"The scheduler at {scheduler} has no workers.") from error
+        for folder in shared:
+            for worker, seen in client.run(Path.is_dir, folder).items():
+                if not seen:
+                    raise KinegateError(f"The worker {worker} does not see the folder {folder}.")
+        yield Cluster(client)
