@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from kinegate_golden.settings import preset as preset
     from kinegate_golden.settings import presets as presets
 
+    from .benchmarks import benchmark as benchmark
     from .demonstration import demo as demo
     from .evaluation import Evaluation as Evaluation
     from .evaluation import evaluate as evaluate
@@ -47,6 +48,7 @@ _HOMES = {
     "Report": "kinegate_boards.report",
     "build": "kinegate_boards.build",
     "Sweep": ".sweeps.results",
+    "benchmark": ".benchmarks",
     "demo": ".demonstration",
     "evaluate": ".evaluation",
     "evaluate_model": ".evaluation",

@@ -11,7 +11,20 @@ from kinegate_golden.errors import KinegateError
 
 from .commands import output
 
-COMMANDS = ("demo", "tools", "presets", "train", "eval", "run", "export")
+COMMANDS = (
+    "demo",
+    "tools",
+    "presets",
+    "train",
+    "eval",
+    "run",
+    "export",
+    "report",
+    "build",
+    "sweep",
+    "paper",
+    "benchmark",
+)
 
 
 def application() -> typer.Typer:

@@ -13,7 +13,7 @@ from .config import BOX_FRAMES, MIN_FRAMES, STEP, VideoConfig
 
 Describe = Callable[[VideoConfig, Ints], descriptor.Descriptors]
 
-_NUISANCES = 2  # for each clip
+_NUISANCES = 3  # for each clip
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ def example(
     """It depends on no seed, so that all folds and seeds can share it."""
     copies = [pixels, pixels[:, :, ::-1]] if config.mirror else [pixels]
     rng = np.random.default_rng(zlib.crc32(pixels[0].tobytes()))
-    scenes = rng.choice(pixels, _NUISANCES if config.gate else 0)
+    idle = (nuisances.render(pixels, MIN_FRAMES, rng) for _ in range(_NUISANCES * config.gate))
     return Example(
         path,
         [view(config, copy, describe) for copy in copies],
-        [view(config, nuisances.render(scene, MIN_FRAMES, rng), describe) for scene in scenes],
+        [view(config, clip, describe) for clip in idle],
     )

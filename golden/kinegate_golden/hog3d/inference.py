@@ -1,12 +1,15 @@
 """The whole video core, from pixels to a label: in integers, and in float for comparison."""
 
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from ..errors import KinegateError
 from ..fixed import Floats, Ints
 from ..model import Model, Result, Tensor, Weights
 from . import camera, classifier, descriptor, gate, histogram, presence, reference, search, svm
-from .config import VideoConfig
+from .config import MIN_FRAMES, STEP, VideoConfig
 
 
 def tensors(config: VideoConfig) -> dict[str, Tensor]:
@@ -16,8 +19,17 @@ def tensors(config: VideoConfig) -> dict[str, Tensor]:
 
 def classify(model: Model[VideoConfig], frames: Ints) -> Result:
     """The core's result for (T, H, W) frames, or with no classifier the host's from its counts."""
-    descriptors = descriptor.describe(model.config, _pixels(model.config, frames))
-    return classify_descriptors(model, counted(model, descriptors))
+    pixels = _pixels(model.config, frames)
+    firsts = range(0, len(pixels) - STEP, STEP)
+    steps = (pixels[first : first + STEP + 1] for first in firsts)
+    return label(model, np.sum(list(layer_bags(model, steps)), axis=0))
+
+
+def layer_bags(model: Model[VideoConfig], steps: Iterable[Ints]) -> Iterator[Ints]:
+    """A histogram for each layer of boxes, in flat memory, from nine frames at a time."""
+    config, cells_of = model.config, descriptor.integer_cells(model.config)
+    for pair in pairwise(descriptor.blocks(config, pixels, cells_of) for pixels in steps):
+        yield bag(config, model.weights, counted(model, descriptor.join(pair)))
 
 
 def classify_float(model: Model[VideoConfig], frames: Ints) -> Result:
@@ -88,8 +100,9 @@ def stages(model: Model[VideoConfig], frames: Ints) -> dict[str, np.ndarray]:
 
 def _pixels(config: VideoConfig, frames: Ints) -> Ints:
     pixels = camera.pixels(config, frames)
-    if len(pixels) > config.max_frames:
+    if not MIN_FRAMES <= len(pixels) <= config.max_frames:
         raise KinegateError(
-            f"The clip has {len(pixels):,} frames, and the core takes {config.max_frames:,}."
+            f"The clip has {len(pixels):,} frames, and the core takes "
+            f"{MIN_FRAMES} to {config.max_frames:,}."
         )
     return pixels

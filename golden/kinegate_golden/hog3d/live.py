@@ -1,13 +1,13 @@
 """The video core's results for an endless stream, in flat memory."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
 from ..fixed import Ints
 from ..model import Model, Window
-from . import camera, descriptor, inference, window
+from . import camera, inference, window
 from .config import STEP, VideoConfig
 
 
@@ -18,11 +18,7 @@ def results(model: Model[VideoConfig], frames: Iterable[Ints]) -> Iterator[Windo
         camera.pixels(config, frame[None])[0]
         for frame in islice(frames, 0, None, config.camera_skip)
     )
-    cells_of = descriptor.integer_cells(config)
-    blocks = (descriptor.blocks(config, pixels, cells_of) for pixels in _steps(kept))
-    boxes = (inference.counted(model, descriptor.join(pair)) for pair in pairwise(blocks))
-    histograms = (inference.bag(config, model.weights, values) for values in boxes)
-    for start, counts in window.slide(config, histograms):
+    for start, counts in window.slide(config, inference.layer_bags(model, _steps(kept))):
         yield Window(start, start + window.span(config), inference.label(model, counts))
 
 

@@ -1,7 +1,9 @@
-"""What a fixed camera sees when nothing happens, made from one frame of a training clip.
+"""What a fixed camera sees when nothing happens, made from still frames of a training clip.
 
 Each of these passes the motion gate at times, so the classifier must learn to turn it down.
 """
+
+from functools import partial
 
 import numpy as np
 
@@ -14,10 +16,12 @@ def noisy(frames: np.ndarray, sigma: float, rng: np.random.Generator) -> Ints:
     return np.clip(np.rint(noise + frames), 0, 255).astype(np.uint8)
 
 
-def render(scene: Ints, frames: int, rng: np.random.Generator) -> Ints:
-    """A clip of the scene standing still, with sensor noise and one disturbance."""
+def render(pixels: Ints, frames: int, rng: np.random.Generator) -> Ints:
+    """One of a clip's frames standing still, with sensor noise and one disturbance."""
+    scene, other = rng.choice(pixels, 2)
     still = np.repeat(scene[None].astype(np.float32), frames, 0)
-    disturb = (_grain, _flicker, _flicker, _flicker, _light, _light, _cut)[rng.integers(7)]
+    cut = partial(_cut, other)
+    disturb = (_grain, _flicker, _flicker, _flicker, _light, _light, cut, cut)[rng.integers(8)]
     return noisy(disturb(still, rng), rng.uniform(0, 5), rng)
 
 
@@ -49,10 +53,8 @@ def _light(clip: Floats, rng: np.random.Generator) -> Floats:
     return clip * (1 + done * rng.uniform(-0.8, 1))
 
 
-def _cut(clip: Floats, rng: np.random.Generator) -> Floats:
-    """The picture jumps to another, as when a camera is switched."""
-    at = rng.integers(1, len(clip))
-    clip[at:] = np.roll(
-        clip[at:], tuple(rng.integers(clip.shape[1:]) * (rng.random(2) < 0.7)), (1, 2)
-    )
+def _cut(other: Ints, clip: Floats, rng: np.random.Generator) -> Floats:
+    """The picture jumps to another, as when a camera is switched or a stream stalls."""
+    shift = rng.integers(other.shape) // rng.choice([1, 8, 64])
+    clip[rng.integers(1, len(clip)) :] = np.roll(other, tuple(shift), (0, 1))
     return clip

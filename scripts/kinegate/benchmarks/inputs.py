@@ -1,0 +1,55 @@
+"""The benchmarks' inputs, each made when it is first needed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+
+from kinegate_golden import modelfile, settings
+from kinegate_golden.data import rendered_video
+from kinegate_golden.errors import KinegateError
+from kinegate_golden.model import Model
+from kinegate_hdl.cores import untrained
+
+from ..cores import adapter
+
+
+@dataclass(frozen=True)
+class Inputs:
+    scratch: Path
+    data: Path | None
+    seed: int
+
+    def real(self, name: str) -> Path | None:
+        """The folder of a public data set, if the user has given any."""
+        if self.data and not (self.data / name).is_dir():
+            raise KinegateError(f"{self.data} has no folder {name}.")
+        return self.data / name if self.data else None
+
+    def rendered(self, core: str, per_class: int) -> Path:
+        """A data set that no bundled model has seen."""
+        root = self.scratch / f"{core}-{per_class}"
+        if not root.exists():
+            adapter(core).render(root, per_class, self.seed + 100)
+        return root
+
+    def movie(self, frames: int, width: int, height: int) -> Path:
+        """An H.264 file of rendered motion."""
+        path = self.scratch / f"{frames}-{width}x{height}.mp4"
+        if path.exists():
+            return path
+        pixels = rendered_video.render("circle", np.random.default_rng(self.seed), frames, 90, 160)
+        with av.open(str(path), "w") as container:
+            stream = container.add_stream("libx264", 25, {"preset": "ultrafast"})
+            stream.width, stream.height = width, height
+            for image in pixels:
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "gray")))
+            container.mux(stream.encode())
+        return path
+
+    def model(self, preset: str) -> tuple[Model, Path]:
+        """A preset with random weights, which cost as much time as trained ones, and its file."""
+        model, path = untrained(settings.preset(preset)), self.scratch / f"{preset}.model"
+        modelfile.save(model, path)
+        return model, path

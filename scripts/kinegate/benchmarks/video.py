@@ -1,0 +1,87 @@
+"""The video core's software, against the bare matrix product and against decoding alone."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from kinegate_golden.data import video, video_sets
+from kinegate_golden.hog3d import inference
+from kinegate_golden.hog3d.config import DIMENSIONS
+
+from .inputs import Inputs
+from .timing import Timing, command, least, python
+
+_FRAMES = 97  # the paper's clip
+_DECODE = """
+import sys, av
+for name in sys.argv[1:]:
+    with av.open(name) as container:
+        for frame in container.decode(video=0): pass
+"""
+
+
+def papers_clips(inputs: Inputs) -> tuple[list[Path], str]:
+    """Two files with at least the paper's 97 frames of 320×240, and what they are."""
+    if root := inputs.real("ucf101"):
+        paths = (sample.path for sample in video_sets.scan(root).samples)
+        return [path for path in paths if video.probe(path).length > _FRAMES][:2], "UCF101"
+    return [inputs.movie(_FRAMES, 320, 240)] * 2, "rendered"
+
+
+def model(inputs: Inputs) -> Iterator[Timing]:
+    (path, _), kind = papers_clips(inputs)
+    (paper, _), (fast, _) = inputs.model("hog3d-paper"), inputs.model("hog3d-fast")
+    config, rng = paper.config, np.random.default_rng(inputs.seed)
+    clip = video.read(config, path, _FRAMES).pixels
+    a = rng.random((config.descriptors(_FRAMES), DIMENSIONS), np.float32)
+    b = rng.random((DIMENSIONS, config.words), np.float32)
+    product, *ours = least(
+        lambda: a @ b, *(partial(inference.classify, m, clip) for m in (paper, fast))
+    )
+    for preset, seconds in zip(("hog3d-paper", "hog3d-fast"), ours, strict=True):
+        name = f"{preset}, {_FRAMES} {kind} frames"
+        yield Timing("golden model", name, seconds, "float32 product", product)
+
+    # A clip's first 9 frames give no box, so ten times the frames hold 10.9 times the boxes.
+    longer = np.concatenate([clip] * 10)
+    ten, one = least(
+        lambda: inference.classify(paper, longer),
+        lambda: [inference.classify(paper, clip) for _ in range(10)],
+        repeats=2,
+    )
+    yield Timing("golden model", f"hog3d-paper, {len(longer)} frames", ten, "97 frames", one / 10)
+
+
+def run(inputs: Inputs) -> Iterator[Timing]:
+    _, file = inputs.model("hog3d-paper")
+    for frames, width, height in ((_FRAMES, 320, 240), (500, 1920, 1080)):
+        movie, name = inputs.movie(frames, width, height), f"{frames} frames of {width}×{height}"
+        decoding, _ = python(inputs, _DECODE, movie)
+        for options in ((), ("--backend", "float"), ("--live",)):
+            ours = command(inputs, "run", movie, "--model", file, *options).total
+            yield Timing(" ".join(["run", *options]), name, ours, "decoding alone", decoding)
+
+
+def train(inputs: Inputs) -> Iterator[Timing]:
+    def seconds(verb: str, data: Path, *options: str) -> float:
+        return command(inputs, verb, data, "--preset", "hog3d-small", *options).total
+
+    few, many = (seconds("train", inputs.rendered("hog3d", n), "-o", "m") for n in (10, 100))
+    yield Timing("train", "400 rendered clips", many, "40 clips", few)
+    if root := inputs.real("weizmann"):
+        decoding, _ = python(inputs, _DECODE, *(s.path for s in video_sets.scan(root).samples))
+        training = seconds("train", root, "-o", "m")
+        yield Timing("train", "Weizmann", training, "decoding alone", decoding)
+        yield Timing("eval", "Weizmann, 9 folds", seconds("eval", root), "one train", training)
+    yield Timing(
+        "eval", "40 rendered clips", seconds("eval", inputs.rendered("hog3d", 10)), "train", few
+    )
+
+
+def sweep(inputs: Inputs) -> Iterator[Timing]:
+    given = inputs.rendered("hog3d", 10), "--preset", "hog3d-small", "--set", "words=64"
+    ours = command(inputs, "sweep", *given, "--vary", "bits=4..7", "--no-check", "-o", "sweep")
+    each = sum(command(inputs, "eval", *given, "--set", f"bits={n}").total for n in range(4, 8))
+    yield Timing("sweep --no-check", "4 widths, 40 rendered clips", ours.total, "4 evals", each)
