@@ -29,12 +29,15 @@ class Ram(wiring.Component):
     """Simple dual-port memory with a register after the read port.
 
     `read_data` follows `read_address` by `latency` clocks, and is undefined for an address that
-    was written in the clock in which it was presented.
+    was written in the clock in which it was presented. Unless `writable`, it is a ROM.
     """
 
     latency = 2
 
-    def __init__(self, shape: ShapeLike, depth: int, init: Iterable[int] = ()) -> None:
+    def __init__(
+        self, shape: ShapeLike, depth: int, init: Iterable[int] = (), *, writable: bool = True
+    ) -> None:
+        self._writable = writable
         self._width, self._depth, self._init = Shape.cast(shape).width, depth, init
         address = range(max(depth, 2))
         super().__init__(
@@ -55,20 +58,24 @@ class Ram(wiring.Component):
             suffix, low = f"_{index}" if len(banks) > 1 else "", ceil_log2(max(depth, 2))
             rows = storage(self._width, depth, init[first : first + depth])
             m.submodules[f"rows{suffix}"] = rows
-            writer, reader = rows.write_port(), rows.read_port()
-            chosen = Signal(name=f"chosen{suffix}", reset_less=True)
+            reader = rows.read_port()
             fetched.append(Signal(self._width, name=f"fetched{suffix}", reset_less=True))
+            m.d.comb += reader.addr.eq(self.read_address)
             m.d.sync += fetched[-1].eq(reader.data)
+            write: Value = self.write
             if len(banks) > 1:
+                write &= self.write_address[low:] == first >> low
+                chosen = Signal(name=f"chosen{suffix}", reset_less=True)
                 m.d.sync += chosen.eq(self.read_address[low:] == first >> low)
                 with m.If(~chosen):
                     m.d.sync += fetched[-1].eq(0)
-            m.d.comb += [
-                writer.en.eq(self.write & (self.write_address[low:] == first >> low)),
-                writer.addr.eq(self.write_address),
-                writer.data.eq(self.write_data),
-                reader.addr.eq(self.read_address),
-            ]
+            if self._writable:
+                writer = rows.write_port()
+                m.d.comb += [
+                    writer.en.eq(write),
+                    writer.addr.eq(self.write_address),
+                    writer.data.eq(self.write_data),
+                ]
         m.d.comb += self.read_data.eq(reduce(or_, fetched))
         return m
 

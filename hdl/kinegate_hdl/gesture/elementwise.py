@@ -56,7 +56,8 @@ class Elementwise(Pipelined):
 
     def table(self, name: str, entries: Ints, index: Staged) -> Staged:
         """An entry of a fixed table of unsigned values."""
-        rom = Ram(Shape(int(entries.max()).bit_length()), len(entries), entries.tolist())
+        shape = Shape(int(entries.max()).bit_length())
+        rom = Ram(shape, len(entries), entries.tolist(), writable=False)
         self._tables[name] = rom, index.value
         return Staged(rom.read_data, index.stage + rom.latency)
 

@@ -85,7 +85,8 @@ class Gradient(wiring.Component):
         rows = self._rows()
         layout = rows[0].shape()
         # A row lasts 8 clocks or more, which is time enough to fetch the next.
-        m.submodules.rows = table = Ram(layout, len(rows), [row.as_bits() for row in rows])
+        contents = [row.as_bits() for row in rows]
+        m.submodules.rows = table = Ram(layout, len(rows), contents, writable=False)
         upcoming = Signal(range(len(rows)), init=1)
         row = Signal(layout, init=rows[0])
         turn = Signal(len(self._sizes), init=1 << rows[0].size)  # `row.size`, one-hot
