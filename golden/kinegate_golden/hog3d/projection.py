@@ -14,9 +14,10 @@ def reaches(whole: A, minor: A) -> A:
     """|P·g| for the ten axes P, given g and g/φ. Since φ = 1 + 1/φ, no other product is needed."""
     x, y, t = whole
     (x_minor, y_minor, t_minor), (x_major, y_major, t_major) = minor, whole + minor
-    corners = [t + x + y, t - x - y, t - x + y, t + x - y]
-    edges = [t_major + y_minor, t_major - y_minor, x_minor + y_major, x_minor - y_major]
-    return np.abs(np.stack([*corners, *edges, t_minor + x_major, t_minor - x_major]))
+    corners: list[A] = [t + x + y, t - x - y, t - x + y, t + x - y]
+    pairs = (t_major, y_minor), (x_minor, y_major), (t_minor, x_major)
+    edges: list[A] = [edge for a, b in pairs for edge in (a + b, a - b)]
+    return np.abs(np.stack(corners + edges))
 
 
 def mantissas(formats: Formats, gradient: Ints) -> tuple[Ints, Ints]:

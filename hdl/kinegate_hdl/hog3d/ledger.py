@@ -35,14 +35,15 @@ class Ledger(wiring.Component):
         Do not start on another entry while `full`.
     """
 
-    found: In(FLAGS)
-    between: In(1)
-    forget: In(1)
-    close: In(1)
-    void: In(1)
-    full: Out(1)
-    empty: Out(1)
-    o: Out(stream.Signature(ENTRY))
+    def __init__(self) -> None:
+        super().__init__(
+            {
+                "found": In(FLAGS),
+                **dict.fromkeys(("between", "forget", "close", "void"), In(1)),
+                **dict.fromkeys(("full", "empty"), Out(1)),
+                "o": Out(stream.Signature(ENTRY)),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
