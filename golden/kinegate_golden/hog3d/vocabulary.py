@@ -23,7 +23,8 @@ def kmeans(config: VideoConfig, descriptors: Ints, rng: np.random.Generator) -> 
             f"{config.words:,} words. Add clips, {remedy}raise samples, or set fewer words."
         )
     words = rng.choice(descriptors, config.words, replace=False).astype(np.int64)
-    owners, moved = np.zeros(len(descriptors), np.int64), np.ones(config.words, bool)
+    owners: Ints = np.zeros(len(descriptors), np.int64)
+    moved: np.ndarray = np.ones(config.words, bool)
     for step in range(config.iterations):
         previous, owners = owners, _reassigned(config, descriptors, words, owners, moved)
         if step and np.array_equal(previous, owners):
