@@ -8,10 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
 
-from amaranth.hdl import _nir
+from amaranth.hdl import Fragment, _ir, _nir
 from amaranth.lib import wiring
-
-from kinegate_hdl.verilog import netlist
 
 from .devices import Area, Family, Ram
 
@@ -30,11 +28,19 @@ _SHIFT_REGISTER = range(3, 33)  # the delays that Yosys puts in one Xilinx LUT
 
 def estimate_parts(top: wiring.Component, cuts: Sequence[str], family: Family) -> dict[str, Area]:
     """The area of each submodule in `cuts`, less those inside it, as `parts.split` names them."""
-    design, _ = netlist(top, "top")
+    design = cells_of(top)
     return {
         name: _primitives(cells, family) + Area(lut=_luts(operator_bits(cells), family))
         for name, cells in owned_cells(design, cuts).items()
     }
+
+
+def cells_of(top: wiring.Component) -> _nir.Netlist:
+    """The first half of Amaranth's `build_netlist`. The rest checks it and finds modules' ports."""
+    design = _nir.Netlist()
+    _ir._emit_netlist(design, Fragment.get(top, None).prepare(hierarchy=("top",)))
+    design.resolve_all_nets()
+    return design
 
 
 def owned_cells(design: _nir.Netlist, cuts: Sequence[str]) -> dict[str, dict[int, _nir.Cell]]:

@@ -13,13 +13,9 @@ class Harness(wiring.Component):
     through the ports are timed, no input is constant and no output is unused.
     """
 
-    clock: In(1)
-    serial_in: In(1)
-    serial_out: Out(1)
-
     def __init__(self, component: wiring.Component, name: str) -> None:
         self._component, self._name = component, name
-        super().__init__()
+        super().__init__({"clock": In(1), "serial_in": In(1), "serial_out": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

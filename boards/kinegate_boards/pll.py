@@ -15,16 +15,12 @@ _VCO_MHZ = 600  # the middle of its range
 class Pll(wiring.Component):
     """`clock` runs at `mhz` once `locked` is high."""
 
-    oscillator: In(1)
-    clock: Out(1)
-    locked: Out(1)
-
     def __init__(self, mhz: float) -> None:
         if mhz not in _RATES:
             rates = ", ".join(f"{rate:g}" for rate in _RATES)
             raise KinegateError(f"The board's clock can be {rates} MHz, not {mhz:g}.")
         self.mhz = mhz
-        super().__init__()
+        super().__init__({"oscillator": In(1), "clock": Out(1), "locked": Out(1)})
 
     @staticmethod
     def fastest_within(mhz: float) -> float | None:
@@ -33,12 +29,10 @@ class Pll(wiring.Component):
     @property
     def dividers(self) -> dict[str, int]:
         reference = 2 if self.mhz % OSCILLATOR_MHZ else 1
-        output = round(_VCO_MHZ / self.mhz)
         return {
             "CLKI_DIV": reference,
             "CLKFB_DIV": round(self.mhz * reference / OSCILLATOR_MHZ),
-            "CLKOP_DIV": output,
-            "CLKOP_CPHASE": output // 2,
+            "CLKOP_DIV": round(_VCO_MHZ / self.mhz),
         }
 
     def elaborate(self, platform: object) -> Module:
@@ -46,6 +40,7 @@ class Pll(wiring.Component):
         m.submodules.primitive = Instance(
             "EHXPLLL",
             *(("p", name, value) for name, value in self.dividers.items()),
+            p_CLKOP_CPHASE=self.dividers["CLKOP_DIV"] // 2,
             p_FEEDBK_PATH="CLKOP",
             p_CLKOP_ENABLE="ENABLED",
             # The loop filter's values are those that Project Trellis's ecppll gives.

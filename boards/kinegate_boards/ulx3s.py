@@ -30,16 +30,18 @@ class Ulx3s(wiring.Component):
         Held high, since the ESP32 can restart the board if its GPIO 0 is low.
     """
 
-    aclk: In(1)
-    aresetn: In(1)
-    rx: In(1)
-    tx: Out(1)
-    leds: Out(8)
-    stay_on: Out(1)
-
     def __init__(self, core: Core, pll: Pll) -> None:
         self._core, self._pll = core, pll
-        super().__init__()
+        super().__init__(
+            {
+                "aclk": In(1),
+                "aresetn": In(1),
+                "rx": In(1),
+                "tx": Out(1),
+                "leds": Out(8),
+                "stay_on": Out(1),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

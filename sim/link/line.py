@@ -4,7 +4,8 @@ import os
 import time
 import tty
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from select import select
 
 import cocotb
 from amaranth import Module, Signal
@@ -12,7 +13,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from cocotb.triggers import FallingEdge, Timer
 
-from kinegate_boards.link.protocol import BAUD
+from kinegate_boards.link.protocol import BAUD, END
 from kinegate_boards.ulx3s import Ulx3s
 from kinegate_hdl import cores
 from kinegate_sim.bench import Simulator
@@ -71,16 +72,22 @@ def simulated_board(model, folder, mhz, flip=()):
     async def wire(dut):
         master, slave = os.openpty()
         tty.setraw(slave)
-        os.set_blocking(master, False)
-        leds, count = [], 0
+        leds, count, last = [], 0, None
+
+        def received(byte):
+            nonlocal last
+            last = byte
+            os.write(master, bytes([byte]))
+
         await Timer(40 * CLOCK_PS + 1, "ps")
-        cocotb.start_soon(listen(dut.tx, bit_ps, lambda byte: os.write(master, bytes([byte]))))
+        cocotb.start_soon(listen(dut.tx, bit_ps, received))
         port.symlink_to(os.ttyname(slave))
         while not stop.exists():
-            with suppress(BlockingIOError):
+            # Once the board has replied, simulated time can stand still until the host speaks.
+            if select([master], [], [], 0.1 if last == END or not count else 0)[0]:
                 for byte in os.read(master, 4096):
                     await send(dut.rx, [byte ^ 0x10 * (count in flip)], bit_ps)
-                    count += 1
+                    count, last = count + 1, None
             await Timer(20 * bit_ps, "ps")
             if leds[-1:] != [int(dut.leds.value)]:
                 leds.append(int(dut.leds.value))

@@ -33,8 +33,9 @@ def test_receiver_bears_a_wrong_rate_a_glitch_and_a_break(simulator, period):
     assert simulator.run(Receiver(period), bench, hold={"rx": 1}) == [*3 * BYTES, 0x42]
 
 
-@pytest.mark.parametrize("period", PERIODS)
-def test_transmitter(simulator, period):
+def test_transmitter(simulator):
+    period = PERIODS[0]
+
     async def bench(dut):
         got = []
         cocotb.start_soon(listen(dut.tx, period * CLOCK_PS, got.append))

@@ -28,9 +28,14 @@ class Requests(wiring.Component):
         Pulses for ESCAPE RESTART.
     """
 
-    i: In(stream.Signature(8, always_ready=True))
-    o: Out(stream.Signature(REQUEST))
-    restart: Out(1)
+    def __init__(self) -> None:
+        super().__init__(
+            {
+                "i": In(stream.Signature(8, always_ready=True)),
+                "o": Out(stream.Signature(REQUEST)),
+                "restart": Out(1),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -89,8 +94,8 @@ class Requests(wiring.Component):
 class Replies(wiring.Component):
     """Turns the bytes of `i`, up to one with `last`, into a frame on `o`."""
 
-    i: In(stream.Signature(REPLY))
-    o: Out(stream.Signature(8))
+    def __init__(self) -> None:
+        super().__init__({"i": In(stream.Signature(REPLY)), "o": Out(stream.Signature(8))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

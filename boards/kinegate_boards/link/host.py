@@ -3,7 +3,8 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -12,15 +13,16 @@ import serial
 
 from kinegate_golden.cores import inference
 from kinegate_golden.errors import KinegateError
-from kinegate_golden.model import Model, Result
+from kinegate_golden.model import Model, Result, Window
 from kinegate_golden.progress import track
 from kinegate_hdl import cores
-from kinegate_hdl.common.registers import WEIGHTS
+from kinegate_hdl.common.registers import LIVE, WEIGHTS
 
 from . import protocol
 from .protocol import END, ESCAPE, RESTART, Status
 
 T = TypeVar("T")
+Chunks = Iterable[np.ndarray]
 
 TIMEOUT_SECONDS = 2.0  # 100 million clocks or more, and no wait on the board comes near that
 _ATTEMPTS = 3
@@ -70,7 +72,10 @@ class Link:
 
 
 class Board:
-    """The core that `build` put on a board. `connect` makes one."""
+    """The core that `build` put on a board. `connect` makes one.
+
+    A flag, or any difference from the golden model, is an error.
+    """
 
     def __init__(self, link: Link, model: Model, port: str) -> None:
         self._link, self._model, self._port = link, model, port
@@ -87,46 +92,69 @@ class Board:
                 "Run `kinegate build` with the same --model and --set, and program the board."
             )
         image = cores.weight_image(self._model) * (4, 1) + (WEIGHTS, 0)
-        self._persist(lambda: list(self._send(protocol.writes(image), "Loading the weights")))
+        requests = _requests(protocol.writes(image))
+        self._persist(lambda: self._send(track(requests, "Loading the weights")))
 
     def classify(self, x: np.ndarray) -> Result:
-        """A flag, or any difference from the golden model, is an error."""
-        beats = protocol.beats(self._interface.beats(x))
+        """One input, as it enters the port. After a glitch on the line it is sent again."""
+        requests = _requests(protocol.beats(self._interface.beats(x)))
 
         def attempt() -> list[int]:
-            self.write(**self._interface.registers(x))
-            early = list(self._send(beats, "Sending"))
-            return early[0] if early else self.packet()
+            self._write(self._interface.registers(x))
+            early = self._send(track(requests, "Sending"))
+            return early[0] if early else self._packet()
 
         result = inference(self._model.config.core).classify(self._model, x)
-        if difference := self._interface.difference(self._persist(attempt), result):
-            raise KinegateError(f"The board is wrong: {difference}.")
+        self._check(self._persist(attempt), result)
         return result
 
-    def write(self, **settings: int) -> None:
+    def live(
+        self, frames: Chunks, golden: Callable[[Chunks], Iterable[Window]]
+    ) -> Iterator[Window]:
+        """The golden model's results for a stream, each once the board has given the same.
+
+        Give a frame at a time, since the core holds one result. A glitch ends the stream.
+        """
+        packets: deque[list[int]] = deque()
+
+        def sent() -> Iterator[np.ndarray]:
+            for frame in frames:
+                beats = protocol.beats(self._interface.live_beats(frame))
+                packets.extend(self._send(_requests(beats)))
+                yield frame
+
+        try:
+            self._write({LIVE.name: 1})
+            for window in golden(sent()):
+                words = packets.popleft() if packets else self._packet()
+                self._check(words, window.result, (window.start, window.end))
+                yield window
+            if packets or self._link.exchange(protocol.POLL):
+                raise KinegateError("The board is wrong: it gave a result too many.")
+        except Glitch as glitch:
+            raise KinegateError(f"The stream to {self._port} broke: {glitch}.") from glitch
+
+    def _check(self, words: list[int], result: Result, span: Sequence[int] = ()) -> None:
+        if difference := self._interface.difference(words, result, span):
+            raise KinegateError(f"The board is wrong: {difference}.")
+
+    def _write(self, settings: Mapping[str, int]) -> None:
         registers = self._interface.register_map
         pairs = [(registers[name].address, value) for name, value in settings.items()]
         self._link.exchange(protocol.writes(np.array(pairs)).tobytes())
 
-    def stream(self, frames: np.ndarray) -> Iterator[list[int]]:
-        """Sends more frames to a live core, and yields the packets that come meanwhile."""
-        return self._send(protocol.beats(self._interface.live_beats(frames)), "Sending")
-
-    def packet(self) -> list[int]:
+    def _packet(self) -> list[int]:
         """The next packet, which must be on its way."""
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while not (words := self._link.exchange(protocol.POLL)):
             if time.monotonic() > deadline:
-                raise KinegateError("The core on the board gave no result.")
+                raise KinegateError("The board is wrong: it gave no result.")
         return words
 
-    def _send(self, operations: np.ndarray, description: str) -> Iterator[list[int]]:
-        """Sends rows of bytes, as many to a request as fit, and yields any packets."""
-        step = (protocol.MOST_OPERATION_BYTES - len(protocol.POLL)) // operations.shape[1]
-        for first in track(range(0, len(operations), step), description):
-            request = operations[first : first + step].tobytes() + protocol.POLL
-            if words := self._link.exchange(request):
-                yield words
+    def _send(self, requests: Iterable[np.ndarray]) -> list[list[int]]:
+        """Returns the packets that came meanwhile."""
+        replies = (self._link.exchange(rows.tobytes() + protocol.POLL) for rows in requests)
+        return [words for words in replies if words]
 
     def _persist(self, attempt: Callable[[], T]) -> T:
         """After a glitch, restarts the board and tries again from the beginning."""
@@ -146,6 +174,12 @@ class Board:
         )
 
 
+def _requests(operations: np.ndarray) -> list[np.ndarray]:
+    """Rows of bytes, as many to a request as leave room for a POLL."""
+    step = (protocol.MOST_OPERATION_BYTES - len(protocol.POLL)) // operations.shape[1]
+    return [operations[first : first + step] for first in range(0, len(operations), step)]
+
+
 @contextmanager
 def connect(port: str, model: Model) -> Iterator[Board]:
     """The board on a serial port, reset and holding the model."""
@@ -158,9 +192,3 @@ def connect(port: str, model: Model) -> Iterator[Board]:
     except serial.SerialException as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise KinegateError(f"Cannot use the serial port {port}: {cause}.") from error
-
-
-def classify(model: Model, inputs: Iterable[np.ndarray], port: str) -> Iterator[Result]:
-    """Each input's result from the board, which must equal the golden model's."""
-    with connect(port, model) as board:
-        yield from map(board.classify, inputs)

@@ -13,16 +13,15 @@ class Receiver(wiring.Component):
     `o` has each byte for one clock. One with no stop bit is dropped, for the checksum to find.
     """
 
-    rx: In(1)
-    o: Out(stream.Signature(8, always_ready=True))
-
     def __init__(self, period: int) -> None:
         self._period = period
-        super().__init__()
+        super().__init__({"rx": In(1), "o": Out(stream.Signature(8, always_ready=True))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        line, timer, left = Signal(), Signal(range(self._period)), Signal(range(_BITS + 1))
+        # A restart's reset may come as the next byte starts, and must not lose track of it.
+        line, timer = Signal(), Signal(range(self._period), reset_less=True)
+        left = Signal(range(_BITS + 1), reset_less=True)
         m.submodules.synchroniser = cdc.FFSynchronizer(self.rx, line, init=1)
         m.d.sync += [self.o.valid.eq(0), timer.eq(timer - 1)]
         with m.If(left == 0):
@@ -42,12 +41,9 @@ class Receiver(wiring.Component):
 class Transmitter(wiring.Component):
     """Sends each byte of `i` on `tx`, in bits of `period` clocks."""
 
-    i: In(stream.Signature(8))
-    tx: Out(1, init=1)
-
     def __init__(self, period: int) -> None:
         self._period = period
-        super().__init__()
+        super().__init__({"i": In(stream.Signature(8)), "tx": Out(1, init=1)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -1,16 +1,27 @@
+from collections.abc import Callable
 from dataclasses import astuple
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
+
+from kinegate_golden.errors import KinegateError
 
 from . import output
 from .options import Json, ModelName, Overrides, PresetName
 
 if TYPE_CHECKING:
+    from kinegate_boards.devices import Area
     from kinegate_boards.report import Report
+    from kinegate_golden.config import Config
 
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**31 - 1, help="Seeds the placement.")]
 _SOURCES = {"estimated": "estimated from the design", "synthesised": "synthesised by Yosys"}
+# Ma, Borbon, Najjar and Roy-Chowdhury, FPL 2016. Their block RAMs are of 36 kb.
+_TABLE_I = [
+    ["paper, XCKU060", 123_708, 214_820, 265, 320, "DRAM", "", "", 10_241_000, "97 frames"],
+    ["paper, Virtex-6", 197_025, 312_085, 247, 168, "DRAM", "", "", "", ""],
+]
 
 
 def command(
@@ -26,6 +37,9 @@ def command(
     unit: Annotated[
         str | None, Option(metavar="NAME", help="One unit, in place of the whole core.")
     ] = None,
+    every: Annotated[
+        bool, Option("--all-presets", help="One table of every preset, beside the paper's.")
+    ] = False,
     estimate: Annotated[
         bool, Option("--estimate", help="Answer in seconds, with no synthesis.")
     ] = False,
@@ -38,12 +52,52 @@ def command(
 
     from ..models import choose
 
+    if every:
+        if model or preset or overrides or unit:
+            raise KinegateError("--all-presets takes no --model, --preset, --set or --unit.")
+        _compare(partial(report, device=device, estimate=estimate, route=route, seed=seed), json)
+        return
     chosen = choose(model, preset, overrides)
     found = report(chosen, device, unit=unit, estimate=estimate, route=route, seed=seed)
     if json:
         output.emit(found.record())
     else:
         show(found)
+
+
+def _compare(report: "Callable[[Config], Report]", json: bool) -> None:
+    from kinegate_golden.settings import preset, presets
+    from kinegate_hdl.cores import interface
+
+    rows = []
+    for name in presets():
+        found, external = report(preset(name)), bool(interface(preset(name)).memory_bits)
+        if json:
+            output.emit({"preset": name, "external_memory": external} | found.record())
+        work = found.workloads[0]
+        rows.append(
+            [
+                *(name, *_amounts(found.area), "weights" if external else "none"),
+                *("yes" if found.fits else "no", found.fmax_mhz or "", work.clocks, work.name),
+            ]
+        )
+    if not json:
+        source = _SOURCES[found.source]
+        output.say(f"{found.device.title}: area {source}, MHz routed, clocks calculated.")
+        output.say("The last two rows are Table I of Ma et al., from Xilinx's tools.\n")
+        columns = ["Design", *_area_columns(found), "External", "Fits", "MHz", "Clocks", "Input"]
+        table = [columns, *rows, *_TABLE_I]
+        filled = [column for column in zip(*table, strict=True) if any(column[1:])]
+        columns, *rows = map(list, zip(*filled, strict=True))
+        output.table(columns, rows)
+
+
+def _amounts(area: "Area") -> list[str]:
+    return [f"{amount:,.10g}" for amount in astuple(area)]
+
+
+def _area_columns(report: "Report") -> list[str]:
+    return ["LUTs", "Registers", report.device.family.bram_name, "DSPs"]
 
 
 def show(report: "Report") -> None:
@@ -65,12 +119,12 @@ def show(report: "Report") -> None:
 def _show_area(report: "Report") -> None:
     capacity = report.device.capacity
     rows = [
-        [name, *(f"{amount:,.10g}" for amount in astuple(area))]
+        [name, *_amounts(area)]
         for name, area in (*report.units.items(), ("total", report.area), ("device", capacity))
     ]
     used = zip(astuple(report.area), astuple(capacity), strict=True)
     rows.append(["used", *(f"{amount / most:.0%}" for amount, most in used)])
-    columns = ["Unit", "LUTs", "Registers", report.device.family.bram_name, "DSPs"]
+    columns = ["Unit", *_area_columns(report)]
     if report.routed:
         columns += ["Slowest, ns", "Ending at"]
         for row in rows:
