@@ -101,3 +101,10 @@ def test_real_histograms(simulator, real_data, config):
     histograms = [histogram.count(config, part) for part in np.array_split(words, 3)]
     weights = random_weights(config, np.random.default_rng(0))
     check(simulator, config, weights, histograms, [STEADY])
+
+
+def test_counts_of_one_bit(simulator):
+    config = small(width=16, height=16, max_frames=17, window=16, classes=2, words=2)
+    weights = classifier.from_float(np.array([[1.0, -1.0]]), np.zeros(1))
+    assert config.count_bits == 1
+    assert check(simulator, config, weights, np.array([[0, 1], [0, 0], [1, 0]])) == [1, None, 0]

@@ -1,5 +1,6 @@
 """The video core's settings."""
 
+from math import comb
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -15,6 +16,7 @@ MIN_FRAMES = BOX_FRAMES + 1  # the last frame serves only the gradient in time
 
 PAPER_BOXES = (24, 32, 48, 64, 96, 136, 192)
 _AUTO_BOXES, _AUTO_HEIGHT = (16, 24, 32, 48), 144
+_MOST_SVM_WEIGHTS = 1 << 23  # twice the block RAM of the largest device
 _BITS = {"guarded": range(4, 17), "paper": range(6, 28)}
 
 
@@ -153,6 +155,12 @@ class VideoConfig(Config):
             raise ValueError(
                 f"camera_width and camera_height must be at least the model's "
                 f"{self.width}×{self.height}, not {camera[0]}×{camera[1]}"
+            )
+        svm_weights = comb(self.classes, 2) * (self.words + 1)
+        if self.classifier != "none" and svm_weights > _MOST_SVM_WEIGHTS:
+            raise ValueError(
+                f"{self.classes} classes of {self.words:,} words need {svm_weights:,} weights, and "
+                f"the core holds {_MOST_SVM_WEIGHTS:,}: set classifier=none to classify on the host"
             )
         if self.width < 4 * self.pixels_per_beat:
             raise ValueError(

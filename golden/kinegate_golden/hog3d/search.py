@@ -42,7 +42,8 @@ def exhaustive(values: Ints, words: Ints, bits: int) -> Ints:
     if bits <= _FLOAT32_BITS:
         return _exactly(values, words, bits)
     found, doubtful = _roughly(values, words)
-    found[doubtful] = _exactly(values[doubtful], words, bits)
+    if doubtful.any():
+        found[doubtful] = _exactly(values[doubtful], words, bits)
     return found
 
 

@@ -56,7 +56,8 @@ class Search(wiring.Component):
         wiring.connect(m, output.o, wiring.flipped(self.o))
 
         entering, ready = self.i.valid & self.i.ready & ~beat.end, Const(1)
-        for unit in filter(None, (exact, self._shortlist)):
+        takers: list[wiring.Component] = [exact, self._shortlist] if self._shortlist else [exact]
+        for unit in takers:
             m.d.comb += [unit.load.eq(self.load), unit.i.valid.eq(entering)]
             m.d.comb += unit.i.payload.eq(beat.cell)
             ready &= unit.i.ready

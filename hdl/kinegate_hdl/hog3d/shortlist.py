@@ -20,8 +20,8 @@ from .scorer import Scorer, best_rows
 class Shortlist(wiring.Component):
     """Projects a descriptor on the axes, and finds the nearest sketch in each bank of words.
 
-    Nothing in it stalls. So its user must have taken all of a descriptor's candidates before it
-    sends that many more descriptors as the exact stage has slots.
+    Nothing in it stalls. So no more descriptors may have candidates still to be taken than the
+    exact stage has slots, which holds when that stage is fed the same beats.
 
     Ports
     -----

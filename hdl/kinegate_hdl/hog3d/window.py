@@ -11,6 +11,7 @@ from ..common.arithmetic import total
 from ..common.fifo import Fifo
 from ..common.pipeline import Pipeline, Staged, delay_flag
 from ..common.ram import Ram
+from .histogram import count_layout
 from .ledger import ENTRY, FLAGS
 
 REPORT = data.StructLayout({"flags": FLAGS, "live": 1, "start": 32, "end": 32})
@@ -35,7 +36,7 @@ class Window(wiring.Component):
 
     def __init__(self, config: VideoConfig) -> None:
         self._config, self._layers = config, window.layers(config)
-        counts = stream.Signature(data.StructLayout({"count": config.count_bits, "last": 1}))
+        counts = stream.Signature(count_layout(config))
         super().__init__(
             {
                 "i": In(counts),

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sklearn.svm import SVC
 
 from kinegate_golden.hog3d import classifier
@@ -28,3 +29,9 @@ def test_a_tie_in_votes_goes_to_the_lower_class_and_no_box_to_none():
     assert (tied.label, tied.scores.tolist()) == (0, [1, 1, 1])
     empty = classifier.classify(config, weights, np.array([0, 0]))
     assert (empty.label, empty.scores.tolist()) == (None, [0, 0, 0])
+
+
+def test_more_weights_than_a_chip_holds_are_left_to_the_host():
+    with pytest.raises(ValueError, match="classifier=none"):
+        VideoConfig(classes=200)
+    assert classifier.tensors(VideoConfig(classes=200, classifier="none")) == {}
