@@ -40,10 +40,11 @@ def _simulated(simulator: str, model: Model, recordings: Sequence[np.ndarray]) -
 
 
 def _serial(port: str, model: Model, recordings: Sequence[np.ndarray]) -> Iterator[Answer]:
-    from kinegate_boards.link.host import classify
+    from kinegate_boards.link.host import connect
 
-    inputs = Mapped(partial(adapter(model.config).encode, model), recordings)
-    return ((result, {}) for result in classify(model, inputs, port))
+    with connect(port, model) as board:
+        for recording in recordings:
+            yield board.classify(adapter(model.config).encode(model, recording)), {}
 
 
 BACKENDS: dict[str, Backend] = {
@@ -54,9 +55,14 @@ BACKENDS: dict[str, Backend] = {
 }
 
 
-def find(name: str, port: str | None = None) -> Backend:
+def check(name: str, port: str | None) -> None:
+    """Afterwards, there is a port if and only if the back end is `serial`."""
     if name not in (*BACKENDS, "serial"):
         raise unknown("back end", name, (*BACKENDS, "serial"))
     if (name == "serial") != (port is not None):
         raise KinegateError("--backend serial and --port, such as /dev/ttyUSB0, go together.")
+
+
+def find(name: str, port: str | None = None) -> Backend:
+    check(name, port)
     return BACKENDS[name] if port is None else partial(_serial, port)

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from kinegate_golden import cores
-from kinegate_golden.errors import KinegateError, unknown
+from kinegate_golden.errors import KinegateError
 from kinegate_golden.model import Model, Window
 
-from . import plots
+from . import backends, plots
 from .cores import adapter
 
 Frames = Iterable[np.ndarray]
@@ -44,6 +44,7 @@ def run_live(
     recording: str | Path,
     *,
     backend: str = "golden",
+    port: str | None = None,
     frames: int | None = None,
     plot: str | Path | None = None,
 ) -> Iterator[Event]:
@@ -52,8 +53,8 @@ def run_live(
     A simulator runs the core in live mode, and any difference from the golden model is an error.
     `plot` is a file for the timeline.
     """
-    if backend not in BACKENDS:
-        raise unknown("live back end", backend, BACKENDS)
+    backends.check(backend, port)
+    results = BACKENDS[backend] if port is None else partial(_serial, port)
     if plot:
         plots.check_target(Path(plot))
     path = Path(recording)
@@ -66,7 +67,7 @@ def run_live(
             length += stream.step
             yield frame
 
-    for run in merged(BACKENDS[backend](model, counted())):
+    for run in merged(results(model, counted())):
         assert run.result.label is not None
         start, end = run.start * stream.step, (run.end - 1) * stream.step + 1
         label = model.classes[run.result.label]
@@ -120,6 +121,13 @@ def _simulated(simulator: str, model: Model, frames: Frames) -> Iterator[Window]
     return LiveRun(model, simulator).events(
         _chunks(model, frames, _CHUNK), partial(_results, model)
     )
+
+
+def _serial(port: str, model: Model, frames: Frames) -> Iterator[Window]:
+    from kinegate_boards.link.host import connect
+
+    with connect(port, model) as board:
+        yield from board.live(_chunks(model, frames, 1), partial(_results, model))
 
 
 def _chunks(model: Model, frames: Frames, size: int) -> Frames:

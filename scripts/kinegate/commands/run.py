@@ -54,7 +54,7 @@ def command(
         if dump:
             raise KinegateError("--dump holds a whole clip, so it cannot go with --live.")
         for path, picture in zip(inputs, picture_paths(plot, inputs), strict=True):
-            events = run_live(loaded, path, backend=backend, frames=frames, plot=picture)
+            events = run_live(loaded, path, backend=backend, port=port, frames=frames, plot=picture)
             _show_events(path, events, json)
         return
     done = []
