@@ -1,11 +1,12 @@
 """Made-up range-Doppler frames of a hand over a radar, for the demo and for tests."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 
 from ..fixed import Floats
+from .arrays import write_rendered
 
 # The hand's distance from where it rests, in -1…1, as the gesture's progress goes from 0 to 1.
 _MOTIONS: dict[str, Callable[[Floats], Floats]] = {
@@ -43,10 +44,4 @@ def idle(frames: int, like: Floats, rng: np.random.Generator) -> Floats:
     return noise
 
 
-def write(root: Path, per_class: int, seed: int) -> None:
-    """Write a data set, as `root/<class>/<class>_<number>.npy`."""
-    rng = np.random.default_rng(seed)
-    for motion in CLASSES:
-        (root / motion).mkdir(parents=True, exist_ok=True)
-        for number in range(per_class):
-            np.save(root / motion / f"{motion}_{number:02}.npy", render(motion, rng))
+write = partial(write_rendered, CLASSES, render)

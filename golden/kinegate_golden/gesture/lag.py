@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from ..fixed import Ints
 
-
-def append_earlier(features: Ints, lag: int) -> Ints:
+def append_earlier(features: np.ndarray, lag: int) -> np.ndarray:
     """Each frame's features, then those of `lag` frames before it: zeros before the start."""
     if not lag:
         return features

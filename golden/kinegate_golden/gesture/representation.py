@@ -48,9 +48,9 @@ def standardise(network: Network, points: Points) -> Tensor:
     spread = features.std(0, correction=0)
     # A feature that hardly ever fires would set the range of all of them in fixed point.
     spread = spread.clamp_min(spread.median() / 4).clamp_min(1e-30)
-    network.dense /= spread
+    network.dense.div_(spread)
     features /= spread
-    network.centres += features.mean(0).repeat(network.config.dimensions // len(spread))
+    network.centres.add_(features.mean(0).repeat(network.config.dimensions // len(spread)))
     return features
 
 

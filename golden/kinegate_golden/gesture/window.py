@@ -15,12 +15,12 @@ from .config import KERNEL, TAPS, GestureConfig
 class Windows:
     """`values` is (windows, taps × channels), in order of `frame`, `cell`, then row and column."""
 
-    values: Ints
+    values: np.ndarray
     frame: Ints
     cell: Ints
 
 
-def windows(config: GestureConfig, frames: Ints) -> Windows:
+def windows(config: GestureConfig, frames: np.ndarray) -> Windows:
     pool, (rows, columns) = config.pool, config.grid
     height, width = rows * pool, columns * pool
     padded = np.zeros((len(frames), height + 2, width + 2, config.channels), frames.dtype)

@@ -43,9 +43,7 @@ class GestureAdapter(Adapter[GestureConfig, Example]):
     def configure(self, config: GestureConfig, dataset: Dataset) -> GestureConfig:
         # Only training configures, and this is before it has spent any time on reading.
         if find_spec("torch") is None:
-            raise KinegateError(
-                "Training the radar model needs PyTorch: pip install 'kinegate[train]'"
-            )
+            raise KinegateError("Training the radar model needs PyTorch: pip install '.[train]'")
         return radar_sets.configure(config, dataset)
 
     def examples(self, config: GestureConfig, paths: Sequence[Path]) -> dict[Path, Example]:
