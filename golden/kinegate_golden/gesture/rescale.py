@@ -45,7 +45,7 @@ def shifted_bits(layer: Layer) -> int:
 
 def rescale(layer: Layer, weights: Weights, sums: Ints) -> Ints:
     """The last axis of `sums` runs over the layer's outputs."""
-    values = sums.astype(np.int64, copy=False)
+    values: Ints = sums.astype(np.int64, copy=False)
     if layer.biased:
         values = values + weights[f"{layer.name}.bias"].astype(np.int64)
     right = weights[f"{layer.name}.shift"].astype(np.int64) - LIFT
