@@ -27,7 +27,7 @@ from .radar_report import Embedding, RadarStudy, Row, Timing
 from .radar_tasks import Design, Tally
 
 _PLAIN = {"augment": 0, "shuffle_channels": False, "weight_decay": 0.01, "external": False}
-_SMALL = {"filters": 8, "pool": 2, "features": 64, "clusters": 16, "hidden": 64}
+_SMALL: dict[str, float] = {"filters": 8, "pool": 2, "features": 64, "clusters": 16, "hidden": 64}
 _SMALL |= {"epochs": 12, "learning_rate": 0.01, "dropout": 0.1}
 _FIXED = {"pretrain", "frozen", "gate", "clutter"}
 _PROTOCOLS = {1: "split", 2: "groups", 3: "groups", 4: "split"}

@@ -141,7 +141,7 @@ def _draw(
             if second and len(rows) == 1:  # the doubles' own words and SVM are the float ones
                 continue
             found = [r for r in rows if getattr(r, measure) is not None]
-            style = charts.look(number) | {"linestyle": "--" if second else "-"}
+            style: dict[str, Any] = charts.look(number) | {"linestyle": "--" if second else "-"}
             style |= {"markerfacecolor": "none", "markersize": 7} if second else {}
             style |= {"linestyle": ""} if formats == "floats" else {}
             name = "Floats" if formats == "floats" else f"formats={formats}"

@@ -64,13 +64,19 @@ def frontier(sweep: Sweep, path: Path) -> Picture:
             axes.plot(*places(others), "x", color="0.45", label="Other points")
         axes.step(*places(edge), where="post", label="Frontier", **look(0))
         for number, (point, place) in enumerate(zip(edge, places(edge).T, strict=True)):
-            above = {"xytext": (6, -13) if number % 2 else (6, 6), "textcoords": "offset points"}
-            axes.annotate(point.label, place, fontsize=8, **above)
+            offset = (8, -14) if number % 2 else (8, 8)
+            axes.annotate(point.label, place, offset, textcoords="offset points", fontsize=8)
         if smallest := sweep.smallest:
             within = f"The best less {100 * sweep.loss:g} percentage point(s)"
             axes.axhline(100 * sweep.least_accuracy, color="0.3", linestyle=":", label=within)
-            star = {"markersize": 17, "color": ORANGE, "markeredgecolor": "black", "zorder": 3}
-            axes.plot(*places([smallest]), "*", label="Smallest within that", **star)
+            axes.plot(
+                *places([smallest]),
+                "*",
+                label="Smallest within that",
+                color=ORANGE,
+                ms=17,
+                mec="black",
+            )
         source = "Synthesised" if any(p.synthesised for p in sweep.points) else "Estimated"
         axes.set_xlabel(f"{source} area: mean share of the LUTs, registers, RAMs and DSPs (%)")
         axes.set_ylabel("Accuracy (%)")

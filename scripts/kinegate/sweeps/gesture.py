@@ -40,7 +40,7 @@ Readings = Sequence[Reading[Example]]
 def reading(config: GestureConfig, paths: Sequence[Path]) -> Read:
     """Only the clutter unit's input is kept as the port's integers, and so depends on its width."""
     width = {} if config.clutter else {"input_bits": 16}
-    plain = settings.changed(GestureConfig(), **config.model_dump(include=INPUT) | width)
+    plain = settings.configure(config.model_dump(include={"core", *INPUT}) | width)
     return [Task(CODE, read, plain, some, scratch=True) for some in chunks(paths, _FILES)]
 
 

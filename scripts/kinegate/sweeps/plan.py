@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from kinegate_golden import settings
 from kinegate_golden.config import Config
@@ -20,6 +20,8 @@ from .score import Score, joined, survey
 from .tasks import Task
 
 log = logging.getLogger("kinegate")
+
+C = TypeVar("C", bound=Config)
 
 
 def steps(config: Config) -> ModuleType:
@@ -51,7 +53,7 @@ class Plan:
             self._inputs[given] = self._read(config)
         return self._inputs[given]
 
-    def completed(self, config: Config) -> Config:
+    def completed(self, config: C) -> C:
         """With the frame size and the like from the data, as training would set them."""
         return settings.completed(config, **self.input(config).found)
 
@@ -88,7 +90,7 @@ def scanned(data: str | Path, config: Config, group_pattern: str | None) -> Data
     return evaluation.scan(Path(data).resolve(), config, group_pattern)
 
 
-def seeded(config: Config, seeds: int) -> list[Config]:
+def seeded(config: C, seeds: int) -> list[C]:
     if seeds < 1:
         raise KinegateError(f"The number of seeds is 1 or more, not {seeds}.")
     return [settings.changed(config, seed=config.seed + offset) for offset in range(seeds)]

@@ -137,7 +137,7 @@ def _gathered(schedule: Schedule, work: _Work) -> Point:
         if task and (failure := schedule.failure(task)):
             failures.append(f"{what}: {failure}")
             return None
-        return task and schedule.result(task)
+        return schedule.result(task) if task else None
 
     point = Point(work.values)
     seeds = [[s for task in seed if (s := result(task, "Accuracy"))] for seed in work.scores]

@@ -94,7 +94,7 @@ class Cluster:
         from distributed import KilledWorker, as_completed
 
         sent = {self.client.submit(perform, store, task, pure=False): task for task in tasks}
-        for future in as_completed(sent):
+        for future in as_completed(sent, loop=self.client.loop):
             try:
                 yield future.result()
             except KilledWorker:
@@ -118,7 +118,7 @@ def started(
     try:
         from distributed import Client
     except ModuleNotFoundError as error:
-        raise KinegateError("A cluster needs Dask: pip install 'kinegate[cluster]'") from error
+        raise KinegateError("A cluster needs Dask: pip install '.[cluster]'") from error
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
