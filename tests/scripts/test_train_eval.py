@@ -115,17 +115,16 @@ def test_mirroring_does_not_confuse_left_with_right(tmp_path, quick_preset):
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [
-        ("words=4096", "too few for 4,096 words"),
+        ("samples=1 words=99", "too few for 99 words"),
         ("classes=5", "classes is set to 5"),
         ("max_frames=20", "longer than the 20 frames"),
         ("boxes=96", "none of the boxes fits"),
     ],
 )
 def test_settings_that_do_not_suit_the_data(command, balls, quick_preset, tmp_path, setting, cause):
-    out = tmp_path / "a.model"
-    assert command("train", balls, "--preset", quick_preset, "--set", setting, "-o", out).refused(
-        cause
-    )
+    options = [f"--set={each}" for each in setting.split()]
+    done = command("train", balls, "--preset", quick_preset, "-o", tmp_path / "a.model", *options)
+    assert done.refused(cause)
     assert not list(tmp_path.iterdir())
 
 

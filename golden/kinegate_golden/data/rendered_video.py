@@ -1,11 +1,12 @@
 """Made-up clips of balls that move over a still scene, for the demo and for tests."""
 
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 
 from ..fixed import Floats
+from .arrays import write_rendered
 
 # A ball's place (x, y) and its growth, each in -1…1, at a phase in radians.
 _MOTIONS: dict[str, Callable[[Floats], tuple[Floats | float, ...]]] = {
@@ -39,10 +40,4 @@ def render(
     return np.clip(np.rint(picture), 0, 255).astype(np.uint8)
 
 
-def write(root: Path, per_class: int, seed: int) -> None:
-    """Write a data set, as `root/<class>/<class>_<number>.npy`."""
-    rng = np.random.default_rng(seed)
-    for motion in CLASSES:
-        (root / motion).mkdir(parents=True, exist_ok=True)
-        for number in range(per_class):
-            np.save(root / motion / f"{motion}_{number:02}.npy", render(motion, rng))
+write = partial(write_rendered, CLASSES, render)

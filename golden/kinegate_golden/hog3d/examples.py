@@ -18,9 +18,10 @@ _NUISANCES = 3  # for each clip
 
 @dataclass(frozen=True)
 class View:
-    """Descriptors, and for each its `layer` in time, of which the clip has `layers`."""
+    """Descriptors, and for each its `quarter` of the frame and its `layer` among `layers`."""
 
     values: np.ndarray
+    quarter: Ints
     layer: Ints
     layers: int
 
@@ -42,8 +43,10 @@ def view(config: VideoConfig, pixels: Ints, describe: Describe = descriptor.desc
     """The boxes of these pixels that pass the gate at `gate_level`."""
     boxes = describe(config, pixels)
     active = gate.active(boxes, gate.thresholds(config)) if config.gate else slice(None)
-    layer = assembly.boxes(config, len(pixels))[active, 1] // STEP
-    return View(boxes.values[active], layer, config.boxes_along(len(pixels) - 1, BOX_FRAMES))
+    side, first, top, left = assembly.boxes(config, len(pixels))[active].T
+    quarter = 2 * (2 * top + side > config.height) + (2 * left + side > config.width)
+    layers = config.boxes_along(len(pixels) - 1, BOX_FRAMES)
+    return View(boxes.values[active], quarter, first // STEP, layers)
 
 
 def seen(config: VideoConfig, recording: Ints) -> Ints:

@@ -30,13 +30,15 @@ def _grain(clip: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _flicker(clip: Floats, rng: np.random.Generator) -> Floats:
-    """A few lamps or screens, each switching or wavering at its own pace."""
+    """A lamp or a screen in each quarter, switching or wavering at its own pace."""
     frames, height, width = clip.shape
-    for _ in range(4):
+    for row, column in np.ndindex(2, 2):
         tall, wide = (min(height, width) * rng.uniform(0.03, 0.2, 2) + 1).astype(int)
-        top, left = rng.integers(height - tall), rng.integers(width - wide)
-        beat = (np.arange(frames) + rng.integers(8)) // rng.integers(1, 7)
-        swing = beat % 2 if rng.random() < 0.5 else rng.random(beat.max() + 1)[beat]
+        top = row * height // 2 + rng.integers(height // 2 - tall)
+        left = column * width // 2 + rng.integers(width // 2 - wide)
+        beat = (np.arange(frames) + rng.integers(8)) // rng.choice([1, 1, 2, 3, 4, 6])
+        levels = rng.random(beat.max() + 1)[beat]
+        swing = (beat % 2, levels, levels.round())[rng.integers(3)]
         patch = clip[:, top : top + tall, left : left + wide]
         if rng.random() < 0.5:
             patch[:] = 128

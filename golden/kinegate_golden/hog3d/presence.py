@@ -8,7 +8,6 @@ from .config import VideoConfig
 from .svm import features
 
 _COST = 100.0
-_MARGIN = 0.2  # of the SVM's own, which is 1 to either side: losing an action is the worse error
 _QUIET_QUANTILE, _QUIET_SHARE = 0.05, 0.2
 
 
@@ -24,7 +23,7 @@ def fit(config: VideoConfig, actions: Ints, nuisances: Ints) -> dict[str, np.nda
     if len(nuisances):
         x = features("sqrt", np.concatenate([actions, nuisances]))
         machine = SVC(C=_COST, kernel="linear").fit(x, np.arange(len(x)) < len(actions))
-        row[:] = np.append(machine.coef_, machine.intercept_ + _MARGIN)
+        row[:] = np.append(machine.coef_, machine.intercept_)
     return {"float.presence": row, "float.least": np.array([max(1, int(_QUIET_SHARE * quiet))])}
 
 

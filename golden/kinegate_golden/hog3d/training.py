@@ -28,7 +28,7 @@ from .examples import Example, View
 log = logging.getLogger("kinegate")
 
 NUISANCE = -1  # the label of what is rendered to show nothing happening
-_NUISANCE_SHARE = 16  # of a clip's `samples`, nuisances add one in this many
+_NUISANCE_SHARE = 24  # of a clip's `samples`, each nuisance adds one in this many
 _PER_WORD = 100  # more descriptors than this hardly move a k-means centre
 _WINDOWS = 8  # from each view, at most
 
@@ -81,9 +81,10 @@ def bags(
 
     def count(index: int) -> list[tuple[Ints, int]]:
         example, label = examples[index], labels[index]
-        labelled = [(view, label) for view in example.views[: weights["host.views"][label]]]
-        labelled += [(view, NUISANCE) for view in example.nuisances]
-        return [(h, n) for view, n in labelled for h in _bags(config, weights, view) if h.any()]
+        views = example.views[: weights["host.views"][label]]
+        found = [(h, label) for view in views for h in _bags(config, weights, view)]
+        found += [(h, NUISANCE) for v in example.nuisances for h in _quarters(config, weights, v)]
+        return [(counts, truth) for counts, truth in found if counts.any()]
 
     counted = in_parallel(count, range(len(examples)), "Counting words")
     histograms, truths = zip(*(pair for pairs in counted for pair in pairs), strict=True)
@@ -120,6 +121,12 @@ def _bags(config: VideoConfig, weights: Weights, view: View) -> Iterator[Ints]:
         yield from windows[:: -(-len(windows) // _WINDOWS)]
 
 
+def _quarters(config: VideoConfig, weights: Weights, view: View) -> list[Ints]:
+    """A histogram for each quarter of the frame: one lamp is harder to turn down than four."""
+    words = search.nearest(config, weights, view.values)
+    return [histogram.count(config, words[view.quarter == n]) for n in range(4)]
+
+
 def _draw(
     config: VideoConfig,
     examples: Sequence[Example],
@@ -139,9 +146,9 @@ def _draw(
             count = min(-(-config.samples // share), len(values))
             return own_rngs[index].choice(values, count, replace=False)
 
-        made_up = np.concatenate([example.values[:0], *(v.values for v in example.nuisances)])
+        made_up = [some(view.values, _NUISANCE_SHARE) for view in example.nuisances]
         views = [some(view.values, len(example.views)) for view in example.views]
-        return _Draw(views, some(made_up, _NUISANCE_SHARE))
+        return _Draw(views, np.concatenate([example.values[:0], *made_up]))
 
     draws = in_parallel(draw, range(len(examples)), "Describing clips")
     moving = {label for label, draw in zip(labels, draws, strict=True) if len(draw.views[0])}

@@ -13,7 +13,7 @@ try:
     import torch
     from torch.nn import functional
 except ImportError as error:
-    raise KinegateError("This baseline needs PyTorch: pip install 'kinegate[train]'") from error
+    raise KinegateError("This baseline needs PyTorch: pip install '.[train]'") from error
 
 
 def dense_network(model: Model[GestureConfig]) -> Callable[[np.ndarray], np.ndarray]:
