@@ -115,7 +115,7 @@ def test_mirroring_does_not_confuse_left_with_right(tmp_path, quick_preset):
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [
-        ("samples=1 words=99", "too few for 99 words"),
+        ("samples=1 words=200", "too few for 200 words"),
         ("classes=5", "classes is set to 5"),
         ("max_frames=20", "longer than the 20 frames"),
         ("boxes=96", "none of the boxes fits"),
