@@ -23,6 +23,7 @@ _LUTS = {
     "assign": (0.5, 0.5),
 }
 _BYTE = 9
+_LEAST_XILINX_PRODUCT = 9  # bits; Yosys makes a narrower one of LUTs
 _SHIFT_REGISTER = range(3, 33)  # the delays that Yosys puts in one Xilinx LUT
 
 
@@ -137,19 +138,17 @@ def _dsps(operands: Sequence[_nir.Value], family: Family) -> int:
     if any(operand.is_const and sum(operand) <= 1 for operand in operands):
         return 0
     signed = any(operand[-1] != 0 for operand in operands)
-    widths = []
-    for operand in operands:
-        used = (
-            max(place for place, net in enumerate(operand) if net != operand[-1] or place == 0) + 1
-        )
-        widths.append(used + signed)
-    if min(widths) < 2 or (family.xilinx and sum(widths) < 9):
+    widths = [
+        signed + max((n + 1 for n, net in enumerate(operand) if net != operand[-1]), default=0)
+        for operand in operands
+    ]
+    if min(widths) < 2 or (family.xilinx and sum(widths) < _LEAST_XILINX_PRODUCT):
         return 0
-    count = 1
+    count, piece = 1, min(family.dsp_bits) - family.xilinx
     for width, most in zip(sorted(widths, reverse=True), family.dsp_bits, strict=True):
-        count *= 1 + max(
-            0, ceil((width + (family.xilinx and not signed) - most) / (18 - family.xilinx))
-        )
+        width += family.xilinx and not signed
+        cut_off = max(0, ceil((width - most) / piece))
+        count *= cut_off + (width - cut_off * piece > 1)  # a single bit is left to the LUTs
     return count
 
 

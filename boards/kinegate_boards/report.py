@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from amaranth.lib import wiring
-
 from kinegate_golden.config import Config
 from kinegate_golden.errors import unknown
 from kinegate_golden.model import Model
@@ -18,7 +16,7 @@ from . import devices, routing
 from .devices import Area, Device
 from .estimate import estimate_parts
 from .harness import Harness
-from .parts import split
+from .parts import Part, split
 from .routing import Routed
 from .synthesis import synthesise
 
@@ -97,17 +95,13 @@ def report(
     target = devices.find(device)
     if not estimate:
         tools.require("yosys")
-    core = cores.build(subject if isinstance(subject, Model) else cores.untrained(subject))
-    if unit is None:
-        top, cuts, workloads = Harness(core, "core"), core_cuts(core), core.interface.workloads()
-    else:
-        top, cuts, workloads = Harness(_unit(core, unit), unit), [unit], []
-
+    model = subject if isinstance(subject, Model) else cores.untrained(subject)
+    workloads = cores.interface(model.config).workloads() if unit is None else []
     if estimate:
-        return Report(
-            target, "estimated", rows(estimate_parts(top, cuts, target.family)), workloads
-        )
-    parts = split(convert(top, "harness"), cuts)
+        areas = cores.from_core(model, lambda c: estimate_parts(*_held(c, unit), target.family))
+        return Report(target, "estimated", rows(areas), workloads)
+
+    parts = cores.from_core(model, lambda core: _parts(*_held(core, unit)))
     route = route and bool(target.nextpnr)
     wanted = {name: part for name, part in parts.items() if route or name != "harness"}
     netlists = synthesise(wanted, target.family)
@@ -126,8 +120,15 @@ def rows(areas: Mapping[str, Area]) -> dict[str, Area]:
     return {BETWEEN if name == "core" else name: area for name, area in areas.items()}
 
 
-def _unit(core: Core, name: str) -> wiring.Component:
+def _held(core: Core, unit: str | None) -> tuple[Harness, list[str]]:
+    """The core or one unit in a harness, and where to cut it."""
+    if unit is None:
+        return Harness(core, "core"), core_cuts(core)
     units = {**core.units, "control": core.control}
-    if name not in units:
-        raise unknown("unit", name, units)
-    return units[name]
+    if unit not in units:
+        raise unknown("unit", unit, units)
+    return Harness(units[unit], unit), [unit]
+
+
+def _parts(top: Harness, cuts: list[str]) -> dict[str, Part]:
+    return split(convert(top, "harness"), cuts)
