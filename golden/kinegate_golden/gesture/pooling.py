@@ -26,7 +26,8 @@ def pool(
     """`sums` is the convolution of each window."""
     place = windows.frame * config.cells + windows.cell
     first = np.flatnonzero(place != np.concatenate([[-1], place[:-1]]))
-    totals = np.add.reduceat(np.maximum(sums, 0), first, dtype=np.int64)
+    # Sums come as int32 only when they are below 2**24, which leaves room for a cell's 16.
+    totals = np.add.reduceat(np.maximum(sums, 0), first, dtype=sums.dtype)
     cells = np.flatnonzero(np.bincount(windows.cell))
     column = np.searchsorted(cells, windows.cell[first])
     values = np.zeros((frames, len(cells), config.filters), np.int32)

@@ -45,14 +45,15 @@ def shifted_bits(layer: Layer) -> int:
 
 def rescale(layer: Layer, weights: Weights, sums: Ints) -> Ints:
     """The last axis of `sums` runs over the layer's outputs."""
-    values: Ints = sums.astype(np.int64, copy=False)
+    values = sums.astype(np.int64)
     if layer.biased:
-        values = values + weights[f"{layer.name}.bias"].astype(np.int64)
+        values += weights[f"{layer.name}.bias"].astype(np.int64)
     right = weights[f"{layer.name}.shift"].astype(np.int64) - LIFT
     bits = shifted_bits(layer)
+    values >>= np.maximum(right, 0)
     # Saturating before the left shift too changes no result, and keeps it inside 64 bits.
-    values = saturate(values >> np.maximum(right, 0), bits, signed=True)
+    shifted = saturate(values, bits, signed=True)
     if right.min() < 0:
-        values = saturate(values << np.maximum(-right, 0), bits, signed=True)
-    scaled = round_shift(values * weights[f"{layer.name}.gain"].astype(np.int64), GAIN_BITS + GUARD)
-    return saturate(scaled, layer.output.bits, layer.output.signed)
+        shifted = saturate(shifted << np.maximum(-right, 0), bits, signed=True)
+    shifted *= weights[f"{layer.name}.gain"].astype(np.int64)
+    return saturate(round_shift(shifted, GAIN_BITS + GUARD), layer.output.bits, layer.output.signed)

@@ -4,6 +4,7 @@ The convolution has no bias, so every other window gives exactly zero.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -20,23 +21,38 @@ class Windows:
     cell: Ints
 
 
+@cache
+def _geometry(rows: int, columns: int, pool: int) -> tuple[Ints, Ints]:
+    """For a padded frame: each window's taps, and the windows that see each position.
+
+    Windows are numbered cell by cell. One number more stands for all that lie outside the frame.
+    """
+    height, width = rows * pool, columns * pool
+    corners = np.arange(height)[:, None] * (width + 2) + np.arange(width)
+    corners = corners.reshape(rows, pool, columns, pool).swapaxes(1, 2).reshape(-1, 1)
+    taps = corners + (np.arange(KERNEL)[:, None] * (width + 2) + np.arange(KERNEL)).ravel()
+    seeing = np.full(((height + 2) * (width + 2), TAPS), len(taps))
+    seeing[taps, np.arange(TAPS)] = np.arange(len(taps))[:, None]
+    return taps, seeing
+
+
 def windows(config: GestureConfig, frames: np.ndarray) -> Windows:
     pool, (rows, columns) = config.pool, config.grid
-    height, width = rows * pool, columns * pool
-    padded = np.zeros((len(frames), height + 2, width + 2, config.channels), frames.dtype)
+    taps, seeing = _geometry(rows, columns, pool)
+    shape = (len(frames), rows * pool + 2, columns * pool + 2, config.channels)
+    padded = np.zeros(shape, frames.dtype)
     padded[:, 1 : config.height + 1, 1 : config.width + 1] = frames
-    positions = padded.reshape(-1, config.channels)
-    offsets = (np.arange(KERNEL)[:, None] * (width + 2) + np.arange(KERNEL)).ravel()
 
-    # A window goes by its top left corner in the padded frame.
-    occupied = np.flatnonzero(positions.ravel() != 0) // config.channels
-    seen = np.zeros(padded.shape[:3], bool)
-    # Corners past the frame's top or left wrap into the padding, which is then cleared.
-    seen.ravel()[occupied[:, None] - offsets] = True
-    seen[:, height:] = seen[:, :, width:] = False
-    corner = np.flatnonzero(seen)
-    frame, row, column = np.unravel_index(corner, seen.shape)
-    cell = row // pool * columns + column // pool
-    order = np.argsort(frame * config.cells + cell, kind="stable")
-    values = positions.take(corner[order, None] + offsets, axis=0)
-    return Windows(values.reshape(-1, TAPS * config.channels), frame[order], cell[order])
+    occupied = np.flatnonzero(padded.ravel() != 0) // config.channels
+    occupied = occupied[occupied != np.concatenate([[-1], occupied[:-1]])]
+    frame, position = np.divmod(occupied, len(seeing))
+    seen = np.zeros((len(frames), len(taps) + 1), bool)
+    seen.ravel()[seeing.take(position, axis=0) + frame[:, None] * seen.shape[1]] = True
+    seen[:, -1] = False
+
+    found = np.flatnonzero(seen)
+    frame = found // seen.shape[1]
+    window = found - frame * seen.shape[1]
+    sources = taps.take(window, axis=0) + (frame * len(seeing))[:, None]
+    values = padded.reshape(-1, config.channels).take(sources, axis=0)
+    return Windows(values.reshape(-1, TAPS * config.channels), frame, window // pool**2)
