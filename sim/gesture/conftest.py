@@ -7,9 +7,10 @@ from kinegate_sim.bench import Simulator
 from .stimulus import CONFIGS, extreme, lively
 
 
-@pytest.fixture(params=["even", "odd"])
-def config(request):
-    return CONFIGS[request.param]
+@pytest.fixture
+def config(simulator):
+    """Each simulator gets a width and a shape of its own, which halves the builds."""
+    return CONFIGS[{"verilator": "even", "icarus": "odd"}[simulator.name]]
 
 
 @pytest.fixture

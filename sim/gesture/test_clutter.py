@@ -1,7 +1,6 @@
 from functools import partial
 
 import numpy as np
-import pytest
 
 from kinegate_golden.gesture.clutter import remove
 from kinegate_hdl.gesture.clutter import Clutter
@@ -11,10 +10,11 @@ from .front import framed
 from .stimulus import CONFIGS, extreme, lively, loaded, real_gesture
 
 
-@pytest.mark.parametrize("name", ["odd", "ones"])
-def test_it_gives_the_golden_frames(simulator, name, real_data):
+def test_it_gives_the_golden_frames(simulator, real_data):
     """A frame of one position reads the background that was written last."""
-    config = CONFIGS[name].model_copy(update={"clutter": True})
+    config = CONFIGS[{"verilator": "odd", "icarus": "ones"}[simulator.name]].model_copy(
+        update={"clutter": True}
+    )
     rng, top = np.random.default_rng(0), (1 << config.input_bits) - 1
     real = real_gesture(real_data, config)
     shape = (200 // real[0].size + 6, *real.shape[1:])

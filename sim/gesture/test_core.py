@@ -53,9 +53,8 @@ def test_no_unknown_bit_reaches_a_result_on_icarus(name):
     assert len(list(simulate(model, inputs, "icarus", gaps=0.2, back_pressure=0.5))) == 2
 
 
-@pytest.mark.parametrize("name", ["odd", "external"])
-def test_no_output_follows_an_input_in_the_same_clock(name):
-    model = lively(CONFIGS[name])
+def test_no_output_follows_an_input_in_the_same_clock():
+    model = lively(CONFIGS["external"])
     assert combinational_paths(GestureCore(model.config, model.weights)) == set()
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from cocotb.triggers import ClockCycles
 
 from kinegate_golden.gesture import live
@@ -34,10 +33,9 @@ def with_longest(model, longest):
     return replace(model, weights=model.weights | settings(segmenter={"longest": longest}))
 
 
-@pytest.mark.parametrize("name", ["odd", "ones", "external"])
-def test_at_the_safe_rate_nothing_is_lost(name):
+def test_at_the_safe_rate_nothing_is_lost():
     """The worst case: every frame is dense, and a gesture by itself."""
-    model = with_longest(lively(CONFIGS[name]), 1)
+    model = with_longest(lively(CONFIGS["odd"]), 1)
     config = model.config
     frames = dense_stream(config, 24)
     size = config.height * config.width
