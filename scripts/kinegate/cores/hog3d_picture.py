@@ -24,7 +24,8 @@ def draw(
     boxes = assembly.boxes(model.config, len(pixels))
     starts = np.unique(boxes[:, 1])
     starts = starts[np.linspace(0, len(starts) - 1, min(_FRAMES, len(starts)), dtype=int)]
-    above, below = map(figure.add_subfigure, figure.add_gridspec(2, height_ratios=(1, 1.2)))
+    rows = figure.add_gridspec(2, height_ratios=(1, 1.2))
+    above, below = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
 
     for axes, start in zip(above.subplots(1, len(starts), squeeze=False)[0], starts, strict=True):
         layer, middle = boxes[:, 1] == start, start + BOX_FRAMES // 2
