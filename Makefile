@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Later releases install several GB of CUDA libraries by default.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint setup tools
+.PHONY: demo test synthesis lint setup tools
 .DELETE_ON_ERROR:
 
 demo: tools
@@ -14,6 +14,10 @@ demo: tools
 # Each worker has a core, so more threads would only contend.
 test: setup
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n $(JOBS) --dist worksteal
+
+# Routes a small configuration of each core, checks its area, and simulates its netlist.
+synthesis: setup
+	LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -n $(JOBS) -m synthesis sim/synthesis
 
 lint: .venv/.full
 	$(BIN)/ruff check .

@@ -13,15 +13,10 @@ from amaranth.lib import wiring
 
 from .devices import Area, Family, Ram
 
-# LUTs for a bit of each kind of operator, on an ECP5 and on a Xilinx part. They were fitted to
-# the synthesised units of the presets.
-_LUTS = {
-    "add": (1.0, 1.0),
-    "compare": (0.5, 0.5),
-    "gate": (0.3, 0.3),
-    "choose": (0.5, 0.5),
-    "assign": (0.5, 0.5),
-}
+# LUTs for a bit of each kind of operator, on an ECP5 and on a Xilinx part. They were fitted to the
+# units of the two default presets and of hog3d-paper. Tests for equality added nothing to the fit.
+_LUTS = {"add": (1.34, 1.0), "gate": (0.15, 0.23), "choose": (0.42, 0.17), "assign": (1.6, 0.45)}
+_CARRIED = {"+", "-", "u<", "u>", "u<=", "u>=", "s<", "s>", "s<=", "s>="}
 _BYTE = 9
 _LEAST_XILINX_PRODUCT = 9  # bits; Yosys makes a narrower one of LUTs
 _SHIFT_REGISTER = range(3, 33)  # the delays that Yosys puts in one Xilinx LUT
@@ -29,14 +24,14 @@ _SHIFT_REGISTER = range(3, 33)  # the delays that Yosys puts in one Xilinx LUT
 
 def estimate_parts(top: wiring.Component, cuts: Sequence[str], family: Family) -> dict[str, Area]:
     """The area of each submodule in `cuts`, less those inside it, as `parts.split` names them."""
-    design = cells_of(top)
+    design = _cells_of(top)
     return {
-        name: _primitives(cells, family) + Area(lut=_luts(operator_bits(cells), family))
-        for name, cells in owned_cells(design, cuts).items()
+        name: _primitives(cells, family) + Area(lut=_luts(_operator_bits(cells), family))
+        for name, cells in _owned_cells(design, cuts).items()
     }
 
 
-def cells_of(top: wiring.Component) -> _nir.Netlist:
+def _cells_of(top: wiring.Component) -> _nir.Netlist:
     """The first half of Amaranth's `build_netlist`. The rest checks it and finds modules' ports."""
     design = _nir.Netlist()
     _ir._emit_netlist(design, Fragment.get(top, None).prepare(hierarchy=("top",)))
@@ -44,7 +39,7 @@ def cells_of(top: wiring.Component) -> _nir.Netlist:
     return design
 
 
-def owned_cells(design: _nir.Netlist, cuts: Sequence[str]) -> dict[str, dict[int, _nir.Cell]]:
+def _owned_cells(design: _nir.Netlist, cuts: Sequence[str]) -> dict[str, dict[int, _nir.Cell]]:
     paths = {("top", *cut.split(".")) for cut in cuts}
     parts: dict[str, dict[int, _nir.Cell]] = {cut.rpartition(".")[2]: {} for cut in cuts}
     for module in design.modules:
@@ -63,13 +58,11 @@ def _varying(*values: Iterable[int]) -> int:
     return len(set().union(*values) - {0, 1})
 
 
-def operator_bits(cells: dict[int, _nir.Cell]) -> Counter[str]:
+def _operator_bits(cells: dict[int, _nir.Cell]) -> Counter[str]:
     bits: Counter[str] = Counter()
     for cell in cells.values():
         match cell:
-            case _nir.Operator(
-                operator="+" | "-" | "u<" | "u>" | "u<=" | "u>=" | "s<" | "s>" | "s<=" | "s>="
-            ):
+            case _nir.Operator() if cell.operator in _CARRIED:
                 bits["add"] += max(map(_varying, cell.inputs))
             case _nir.Operator(operator="&" | "|" | "^"):
                 bits["gate"] += min(map(_varying, cell.inputs))
@@ -77,10 +70,6 @@ def operator_bits(cells: dict[int, _nir.Cell]) -> Counter[str]:
                 bits["choose"] += max(map(_varying, cell.inputs[1:]))
             case _nir.Operator(operator="<<" | "u>>" | "s>>"):
                 bits["choose"] += _varying(cell.inputs[0]) * _varying(cell.inputs[1])
-            case _nir.Operator(operator="==" | "!=" | "b" | "r|" | "r&" | "r^"):
-                bits["compare"] += max(0, _varying(*cell.inputs) - 1)
-            case _nir.Matches():
-                bits["compare"] += max(0, _varying(cell.value) - 1)
             case _nir.Part():
                 bits["choose"] += _varying(cell.value) or ceil(len(cell.value) / 16)
             case _nir.AssignmentList():
@@ -96,13 +85,13 @@ def _primitives(cells: dict[int, _nir.Cell], family: Family) -> Area:
     area = _registers(cells, family)
     for index, cell in cells.items():
         if isinstance(cell, _nir.Memory):
-            area += memory(cell.depth, cell.width, family, rom=index not in written)
+            area += _memory(cell.depth, cell.width, family, rom=index not in written)
         elif isinstance(cell, _nir.Operator) and cell.operator == "*":
             area += Area(dsp=_dsps(cell.inputs, family))
     return area
 
 
-def memory(depth: int, width: int, family: Family, rom: bool = False) -> Area:
+def _memory(depth: int, width: int, family: Family, rom: bool) -> Area:
     """The cheapest of registers, LUT RAM and block RAM, with the multiplexer between banks."""
 
     def choices() -> Iterator[tuple[float, Area]]:

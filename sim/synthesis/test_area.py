@@ -1,0 +1,35 @@
+"""Builds a small configuration of each core for the board, and watches its area."""
+
+from dataclasses import astuple
+
+import pytest
+
+import kinegate
+from kinegate_boards.devices import Area
+from synthesis.small import SMALL
+
+pytestmark = pytest.mark.synthesis
+
+RECORDED = {
+    "video": Area(lut=11568, ff=15962, bram=10, dsp=3),
+    "radar": Area(lut=10153, ff=11499, bram=12, dsp=24),
+}
+
+
+@pytest.mark.parametrize("small", SMALL)
+def test_it_routes_and_its_area_has_not_grown_by_a_tenth(small, tmp_path):
+    model, _ = SMALL[small]()
+    built = kinegate.build(model, tmp_path)
+    assert b"Part: LFE5U-85F" in built.bitstream.read_bytes()[:100]
+    area = built.report.area
+    for now, recorded in zip(astuple(area), astuple(RECORDED[small]), strict=True):
+        # A shrinking is recorded too, or it would hide the next growth.
+        assert 9 * recorded < 10 * now < 11 * recorded, f"if it is meant, record {area}"
+
+
+@pytest.mark.parametrize("small", SMALL)
+def test_the_estimate_has_the_block_rams_and_dsps(small):
+    model, _ = SMALL[small]()
+    found = kinegate.report(model, "ecp5-85f", route=False).area
+    estimated = kinegate.report(model, "ecp5-85f", estimate=True).area
+    assert (estimated.bram, estimated.dsp) == pytest.approx((found.bram, found.dsp), rel=0.15)
