@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 
 import kinegate
 from kinegate.cli import application
+from kinegate_boards import build
+from kinegate_boards.routing import Routed
 from kinegate_golden.errors import KinegateError
 from kinegate_hdl import cores
 
@@ -68,3 +70,11 @@ def test_mistakes_are_refused_before_any_long_work(tmp_path):
     ]:
         with pytest.raises(KinegateError, match=message):
             attempt()
+
+
+def test_a_design_that_misses_its_clock_gives_no_bitstream(tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "synthesise", lambda parts, family: {})
+    monkeypatch.setattr(build, "route", lambda *_: Routed(74.9, (), {}, tmp_path))
+    with pytest.raises(KinegateError, match=r"74\.9 MHz, short of 75.*--clock-mhz 62\.5"):
+        kinegate.build(RADAR, tmp_path)
+    assert not list(tmp_path.iterdir())
