@@ -11,7 +11,7 @@ import kinegate
 from kinegate.sweeps import gesture, hardware, hog3d, miniature
 from kinegate_golden.data import rendered_radar
 from kinegate_golden.errors import KinegateError
-from kinegate_golden.hog3d import descriptor, inference
+from kinegate_golden.hog3d import descriptor
 
 VIDEO = {
     "words": 12,
@@ -73,7 +73,7 @@ def test_the_video_check_passes_and_fails_when_the_models_differ(monkeypatch):
     exact = descriptor.describe(config, inputs[0])
     first, _, second, _ = model.weights["words"]
     exact.values[0, np.argmax(second > first)] += 1
-    monkeypatch.setattr(inference.descriptor, "describe", lambda *_: exact)
+    monkeypatch.setattr(descriptor, "join", lambda *_: exact)
     with pytest.raises(KinegateError, match="The Verilog is wrong"):
         hardware.check(config, None)
 
