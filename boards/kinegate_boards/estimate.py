@@ -141,16 +141,28 @@ def _dsps(operands: Sequence[_nir.Value], family: Family) -> int:
     return count
 
 
+def _is_enable(cell: _nir.Cell, cells: dict[int, _nir.Cell]) -> bool:
+    """Whether the cell only lets a register keep its value, which a shift register can also do."""
+    if not isinstance(cell, _nir.AssignmentList) or len(cell.assignments) != 1 or not cell.default:
+        return False
+    kept = cell.default[0]
+    whole = len(cell.assignments[0].value) == len(cell.default)
+    return whole and kept.is_cell and isinstance(cells.get(kept.cell), _nir.FlipFlop)
+
+
 def _registers(cells: dict[int, _nir.Cell], family: Family) -> Area:
-    """A register for each different net that is stored, or a LUT for a plain chain of them."""
+    """A register for each different net that is stored, or a LUT for a chain of them."""
     stored: dict[int, int] = {}
     readers: defaultdict[int, set[int]] = defaultdict(set)
+    enables = {index: cell for index, cell in cells.items() if _is_enable(cell, cells)}
     for index, cell in cells.items():
         if isinstance(cell, _nir.FlipFlop):
             for bit, net in enumerate(cell.data):
+                if family.xilinx and net.is_cell and net.cell in enables:
+                    net = enables[net.cell].assignments[0].value[net.bit]
                 if not net.is_const:
                     stored.setdefault(net, _nir.Net.from_cell(index, bit))
-        elif family.xilinx:
+        elif family.xilinx and index not in enables:
             for net in cell.input_nets():
                 readers[net].add(index)
     if not family.xilinx:

@@ -83,7 +83,7 @@ def _compare(report: "Callable[[Config], Report]", json: bool) -> None:
         )
     if not json:
         source = _SOURCES[found.source]
-        output.say(f"{found.device.title}: area {source}, MHz routed, clocks calculated.")
+        output.say(f"{found.device.title}: area {source}, clocks calculated, any MHz routed.")
         output.say("The last two rows are Table I of Ma et al., from Xilinx's tools.\n")
         columns = ["Design", *_area_columns(found), "External", "Fits", "MHz", "Clocks", "Input"]
         table = [columns, *rows, *_TABLE_I]
