@@ -1,4 +1,4 @@
-"""The clocks that `report` calculates, against a simulation of its headline input."""
+"""The clocks that `report` calculates, against a simulation of the same input."""
 
 import numpy as np
 import pytest
@@ -10,10 +10,9 @@ from synthesis.small import SMALL
 pytestmark = pytest.mark.synthesis
 
 
-@pytest.mark.parametrize("small", SMALL)
-def test_calculated_clocks_follow_the_simulation(small):
-    """The presets' are within 5%. With frames this small the formulas are up to 6% over."""
+@pytest.mark.parametrize(("small", "workload"), [("video", 0), ("radar", 0), ("radar", 1)])
+def test_calculated_clocks_follow_the_simulation(small, workload):
     model, _ = SMALL[small]()
-    work = cores.interface(model.config).workloads()[0]
+    work = cores.interface(model.config).workloads()[workload]
     *_, settled = simulate(model, 6 * [work.make(np.random.default_rng(0))])
-    assert work.clocks == pytest.approx(settled.interval, rel=0.06)
+    assert work.clocks == pytest.approx(settled.interval, rel=0.05)

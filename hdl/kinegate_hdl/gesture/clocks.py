@@ -1,6 +1,7 @@
 """Clock counts calculated from a configuration and from how sparse the data is."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from math import prod
 
 from kinegate_golden.gesture.config import TAPS, GestureConfig
@@ -26,6 +27,8 @@ class Load:
         The share of the pooled activations in those cells, and of the features, that is not zero.
     projected
         The same for the projection's input.
+    taps
+        The windows that see a value: nine, but for those off the frame's edge.
     """
 
     frames: int
@@ -34,11 +37,18 @@ class Load:
     cells: float
     active: float
     projected: float
+    taps: float
 
 
 def spots(config: GestureConfig) -> int:
     """How many `SPOT`s make a frame of this size as sparse as Soli's."""
     return max(1, round(config.height * config.width / 512))
+
+
+def _taps(config: GestureConfig, patch: Sequence[int]) -> float:
+    """The mean for a patch that is anywhere in the frame. An edge costs it one row of windows."""
+    sides = zip(patch, (config.height, config.width), strict=True)
+    return prod(3 - 2 / (side * (length - side + 1)) for side, length in sides)
 
 
 def typical(config: GestureConfig, frames: int = 62) -> Load:
@@ -49,13 +59,15 @@ def typical(config: GestureConfig, frames: int = 62) -> Load:
     values = spots(config) * prod(sides) * config.channels
     windows = min(spots(config) * prod(side + 2 for side in sides), config.height * config.width)
     cells = spots(config) * prod((side + 1) / config.pool + 1 for side in sides)
-    return Load(frames, values, windows, min(cells, config.cells), 0.5, 0.95)
+    return Load(frames, values, windows, min(cells, config.cells), 0.5, 0.95, _taps(config, sides))
 
 
 def dense(config: GestureConfig, frames: int = 62) -> Load:
     """No zero anywhere: the most that a gesture of this length can take."""
     windows = config.cells * config.pool**2
-    return Load(frames, config.height * config.width * config.channels, windows, config.cells, 1, 1)
+    sides = config.height, config.width
+    values = prod(sides) * config.channels
+    return Load(frames, values, windows, config.cells, 1, 1, _taps(config, sides))
 
 
 def _matrix(inputs: float, outputs: int, lanes: int, active: float) -> float:
@@ -69,7 +81,7 @@ def frame_clocks(config: GestureConfig, work: Load) -> dict[str, float]:
     activations = work.cells * config.filters
     return {
         "framing": config.height * config.width,
-        "convolution": TAPS * work.values,
+        "convolution": work.taps * work.values,
         "pooling": work.windows + activations,
         "dense": _matrix(activations, config.features, config.lanes, work.active),
         "assignment": _matrix(config.dimensions, config.clusters, lanes, work.active),
@@ -113,7 +125,7 @@ def safe_period(config: GestureConfig) -> int:
     The worst is a dense frame that is a gesture by itself. Units that only small FIFOs part are
     counted as if they took turns.
     """
-    work = dense(config)
+    work = replace(dense(config), taps=TAPS)
     frame, after = frame_clocks(config, work), gesture_clocks(config, work)
     back = frame.pop("assignment") + frame.pop("vlad") + 3 * config.clusters + sum(after.values())
     back += config.clusters + 4 * config.classes

@@ -51,12 +51,13 @@ def interval(config: VideoConfig, frames: int) -> int:
     """
     frame = max(_port_clocks(config), _front_clocks(config))
     count = 2 * ((frames - 1) // STEP)
+    # Before a clip's layers come its first frame, and the last clip's spare ones, which stop short.
+    lead = frame + (frames - 1) % STEP * _port_clocks(config)
     freed, ends = [0] * config.layers, []
     written = searched = 0
     for _ in range(config.layers + 2):  # long enough to fill the ring and settle
         for layer in range(count):
-            gap = _LAYER_FRAMES if layer else frames - _LAYER_FRAMES * (count - 1)
-            written = max(written + gap * frame, freed.pop(0))
+            written = max(written + _LAYER_FRAMES * frame + (0 if layer else lead), freed.pop(0))
             if layer >= 3 and layer % 2:
                 searched = max(max(searched, written) + _layer_clocks(config), written + frame)
                 freed += [searched] * (4 if layer == count - 1 else 2)
