@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from ..config import Config, Role
+from ..errors import KinegateError
 
 BINS = 10
 CELLS = 64
@@ -131,6 +132,14 @@ class VideoConfig(Config):
     def bank_size(self) -> int:
         """Words in each of the shortlist's banks. The last may have fewer."""
         return -(-self.words // self.banks)
+
+    def check_clip(self, frames: int) -> None:
+        """Refuses a length that the core does not take."""
+        if not MIN_FRAMES <= frames <= self.max_frames:
+            raise KinegateError(
+                f"The clip has {frames:,} frames, and the core takes "
+                f"{MIN_FRAMES} to {self.max_frames:,}."
+            )
 
     @property
     def count_bits(self) -> int:

@@ -1,7 +1,8 @@
 """A clip's HOG3D descriptors: the stages from pixels to boxes, joined."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -47,8 +48,14 @@ def describe(config: VideoConfig, pixels: Ints) -> Descriptors:
 def describe_with(config: VideoConfig, pixels: Ints, cells_of: CellsOf) -> Descriptors:
     if len(pixels) < MIN_FRAMES:
         raise KinegateError(f"The clip has {len(pixels)} frames, and a box needs {MIN_FRAMES}.")
-    firsts = range(0, len(pixels) - STEP, STEP)
-    return join([blocks(config, pixels[first : first + STEP + 1], cells_of) for first in firsts])
+    return join([blocks(config, lot, cells_of) for lot in steps(iter(pixels))])
+
+
+def steps(frames: Iterator[Ints]) -> Iterator[Ints]:
+    """Nine frames at a time, of which the last is also the next lot's first."""
+    lot = list(islice(frames, 1))
+    while len(lot := lot[-1:] + list(islice(frames, STEP))) > STEP:
+        yield np.stack(lot)
 
 
 def blocks(config: VideoConfig, pixels: Ints, cells_of: CellsOf) -> Blocks:

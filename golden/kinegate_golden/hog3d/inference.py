@@ -5,11 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..errors import KinegateError
 from ..fixed import Floats, Ints
 from ..model import Model, Result, Tensor, Weights
 from . import camera, classifier, descriptor, gate, histogram, presence, reference, search, svm
-from .config import MIN_FRAMES, STEP, VideoConfig
+from .config import VideoConfig
 
 
 def tensors(config: VideoConfig) -> dict[str, Tensor]:
@@ -20,15 +19,14 @@ def tensors(config: VideoConfig) -> dict[str, Tensor]:
 def classify(model: Model[VideoConfig], frames: Ints) -> Result:
     """The core's result for (T, H, W) frames, or with no classifier the host's from its counts."""
     pixels = _pixels(model.config, frames)
-    firsts = range(0, len(pixels) - STEP, STEP)
-    steps = (pixels[first : first + STEP + 1] for first in firsts)
-    return label(model, np.sum(list(layer_bags(model, steps)), axis=0))
+    return label(model, np.sum(list(layer_bags(model, pixels)), axis=0))
 
 
-def layer_bags(model: Model[VideoConfig], steps: Iterable[Ints]) -> Iterator[Ints]:
-    """A histogram for each layer of boxes, in flat memory, from nine frames at a time."""
+def layer_bags(model: Model[VideoConfig], frames: Iterable[Ints]) -> Iterator[Ints]:
+    """A histogram for each layer of boxes, in flat memory."""
     config, cells_of = model.config, descriptor.integer_cells(model.config)
-    for pair in pairwise(descriptor.blocks(config, pixels, cells_of) for pixels in steps):
+    lots = descriptor.steps(iter(frames))
+    for pair in pairwise(descriptor.blocks(config, lot, cells_of) for lot in lots):
         yield bag(config, model.weights, counted(model, descriptor.join(pair)))
 
 
@@ -100,9 +98,5 @@ def stages(model: Model[VideoConfig], frames: Ints) -> dict[str, np.ndarray]:
 
 def _pixels(config: VideoConfig, frames: Ints) -> Ints:
     pixels = camera.pixels(config, frames)
-    if not MIN_FRAMES <= len(pixels) <= config.max_frames:
-        raise KinegateError(
-            f"The clip has {len(pixels):,} frames, and the core takes "
-            f"{MIN_FRAMES} to {config.max_frames:,}."
-        )
+    config.check_clip(len(pixels))
     return pixels

@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import numpy as np
-
 from ..fixed import Ints
 from ..model import Model, Window
 from . import camera, inference, window
-from .config import STEP, VideoConfig
+from .config import VideoConfig
 
 
 def results(model: Model[VideoConfig], frames: Iterable[Ints]) -> Iterator[Window]:
@@ -18,12 +16,5 @@ def results(model: Model[VideoConfig], frames: Iterable[Ints]) -> Iterator[Windo
         camera.pixels(config, frame[None])[0]
         for frame in islice(frames, 0, None, config.camera_skip)
     )
-    for start, counts in window.slide(config, inference.layer_bags(model, _steps(kept))):
+    for start, counts in window.slide(config, inference.layer_bags(model, kept)):
         yield Window(start, start + window.span(config), inference.label(model, counts))
-
-
-def _steps(frames: Iterator[Ints]) -> Iterator[Ints]:
-    """Nine frames at a time, of which the last is also the next lot's first."""
-    lot = list(islice(frames, 1))
-    while len(lot := lot[-1:] + list(islice(frames, STEP))) > STEP:
-        yield np.stack(lot)

@@ -42,11 +42,7 @@ class VideoInterface(Interface[VideoConfig]):
     def beats(self, x: np.ndarray) -> Beats:
         config = self.config
         frames = self.registers(x)["frames"]
-        if not MIN_FRAMES <= frames <= config.max_frames:
-            raise KinegateError(
-                f"The clip has {frames:,} frames, and the core takes "
-                f"{MIN_FRAMES} to {config.max_frames:,}."
-            )
+        config.check_clip(frames)
         # The frames that are skipped after the last one kept must still be sent.
         whole = np.minimum(np.arange(frames * config.camera_skip), len(x) - 1)
         return self.live_beats(x[whole])

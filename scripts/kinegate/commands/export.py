@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from . import output
-from .options import Json, ModelName, Overrides, PresetName
+from .options import Json, ModelName, Overrides, PresetName, UnitName
 
 
 def command(
@@ -12,9 +12,7 @@ def command(
     model: ModelName = None,
     preset: PresetName = None,
     overrides: Overrides = None,
-    unit: Annotated[
-        str | None, Option(metavar="NAME", help="One unit, in place of the whole core.")
-    ] = None,
+    unit: UnitName = None,
     prefix: Annotated[
         str, Option(metavar="NAME", help="Starts the name of every module and file.")
     ] = "kinegate",

@@ -14,6 +14,9 @@ ModelName = Annotated[
 PresetName = Annotated[
     str | None, Option("--preset", metavar="PRESET", help="A preset's name, or a TOML file.")
 ]
+UnitName = Annotated[
+    str | None, Option(metavar="NAME", help="One unit, in place of the whole core.")
+]
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting; repeatable.")
 ]

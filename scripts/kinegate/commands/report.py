@@ -8,7 +8,7 @@ from typer import Option
 from kinegate_golden.errors import KinegateError
 
 from . import output
-from .options import Json, ModelName, Overrides, PresetName
+from .options import Json, ModelName, Overrides, PresetName, UnitName
 
 if TYPE_CHECKING:
     from kinegate_boards.devices import Area
@@ -34,9 +34,7 @@ def command(
     model: ModelName = None,
     preset: PresetName = None,
     overrides: Overrides = None,
-    unit: Annotated[
-        str | None, Option(metavar="NAME", help="One unit, in place of the whole core.")
-    ] = None,
+    unit: UnitName = None,
     every: Annotated[
         bool, Option("--all-presets", help="One table of every preset, beside the paper's.")
     ] = False,
