@@ -138,6 +138,10 @@ def _rtlil(design: _nir.Netlist) -> str:
     for module in design.modules:
         for signal in [signal for signal in module.signal_names if not len(signal)]:
             del module.signal_names[signal]
+    # Yosys writes an empty operand as a zero, which is right for every operator but `all`.
+    for cell in design.cells:
+        if isinstance(cell, _nir.Operator) and cell.operator == "r&" and not cell.inputs[0]:
+            cell.inputs = (_nir.Value.ones(1),)
     # A port with no name is numbered across the design, so any change would reword every module.
     for module in design.modules:
         module.ports = {

@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 
 from kinegate_hdl.paths import combinational_paths
 from kinegate_hdl.verilog import convert
+from kinegate_sim.bench import Simulator
 
 
 class Table(wiring.Component):
@@ -49,6 +50,21 @@ def test_names():
     assert [port.name for port in verilog.ports] == ports.split()
     assert verilog.text.count("\nmodule ") == 2 and "module ip__inner(" in verilog.text
     assert ".py" not in verilog.text and "[-1:0]" not in verilog.text
+
+
+class Reductions(wiring.Component):
+    i: In(1)
+    every: Out(1)
+    some: Out(1)
+
+    def elaborate(self, platform):
+        m = Module()
+        m.d.sync += [self.every.eq(self.i[:0].all()), self.some.eq(self.i[:0].any())]
+        return m
+
+
+def test_all_of_no_bits_is_true_and_any_is_false():
+    Simulator("icarus").check_pipeline(Reductions(), latency=1, i=[0, 1], every=[1, 1], some=[0, 0])
 
 
 def test_only_a_path_with_no_register_is_found():
