@@ -7,7 +7,6 @@ from cocotb.triggers import ClockCycles
 
 from kinegate_golden.gesture import live
 from kinegate_golden.gesture.inference import classify
-from kinegate_hdl.gesture.clocks import safe_period
 from kinegate_hdl.gesture.core import GestureCore
 from kinegate_hdl.gesture.interface import GestureInterface
 from kinegate_sim.live import LiveRun
@@ -38,14 +37,27 @@ def test_at_the_safe_rate_nothing_is_lost():
     model = with_longest(lively(CONFIGS["odd"]), 1)
     config = model.config
     frames = dense_stream(config, 24)
-    size = config.height * config.width
-    for pace in ({}, {"rate": 1, "frame_blank": safe_period(config) - size}):
+    interface = GestureInterface(config)
+    for pace in (
+        {},
+        {"rate": interface.safe_rate},
+        {"rate": 1, "frame_blank": interface.safe_blank},
+    ):
         assert len(list(LiveRun(model, **pace).events([frames], golden(model)))) >= 20
-    blocked = LiveRun(model, blocked=True)
+    blocked = LiveRun(model, rate=interface.safe_rate, blocked=True)
     list(blocked.packets([frames]))
     assert blocked.counters["results"] == len(list(live.results(model, frames)))
     assert blocked.counters["dropped"] and not blocked.counters["errors"]
     assert not blocked.counters["lost_beats"]
+
+
+def test_with_no_rate_the_source_waits_only_while_the_core_works():
+    model = with_longest(lively(CONFIGS["odd"]), 1)
+    frames = stream(model.config, 5 * (8 * "." + "xx") + "...")
+    rate = GestureInterface(model.config).safe_rate
+    prompt, steady = (list(LiveRun(model, rate=r).packets([frames])) for r in (None, rate))
+    assert [packet.words for packet in prompt] == [packet.words for packet in steady]
+    assert prompt[-1].clock < steady[-1].clock / 4
 
 
 def test_above_it_the_overrun_is_flagged_and_the_core_recovers():

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import BinaryIO, NamedTuple, Protocol, TypeVar
@@ -12,6 +12,7 @@ import numpy as np
 from kinegate_golden.errors import KinegateError
 from kinegate_golden.model import Model, Result
 from kinegate_hdl import cores
+from kinegate_hdl.common.interface import Interface
 from kinegate_hdl.export import testbench
 
 from .launch import launch
@@ -47,10 +48,13 @@ class Packet(NamedTuple):
 class LiveRun:
     """A core in live mode, fed chunks of whole frames in flat memory.
 
-    The source ignores `tready`. It gives `rate` beats a clock, by default the core's safe rate,
-    and idles for `line_blank` more clocks after a `tlast` and `frame_blank` before a frame. If
-    `blocked`, nothing reads the output until the stream has ended. `irq_classes` goes into the
-    class mask, and `registers` are other settings. Each interrupt is cleared at once.
+    The source ignores `tready`. It gives `rate` beats a clock, and idles for `line_blank` more
+    clocks after a `tlast` and `frame_blank` before a frame. With no `rate` it never overruns the
+    core: it keeps to the safe rate, or if the core can take a frame at once, sends each as soon as
+    the core has dealt with the last.
+
+    If `blocked`, nothing reads the output until the stream has ended. `irq_classes` goes into the
+    class mask. Each interrupt is cleared at once.
 
     After a run, `counters` has the core's counting registers and `interrupts` the edges of irq.
     """
@@ -62,7 +66,6 @@ class LiveRun:
     frame_blank: int = 0
     blocked: bool = False
     irq_classes: Collection[int] = ()
-    registers: Mapping[str, int] = field(default_factory=dict)
     counters: dict[str, int] = field(default_factory=dict, init=False)
     interrupts: int = field(default=0, init=False)
 
@@ -107,7 +110,7 @@ class LiveRun:
     def _run(self, chunks: Chunks, consume: Callable[[Chunks], object]) -> Iterator[Packet]:
         """`consume` runs in a thread, on the chunks as each goes down the pipe."""
         interface = cores.interface(self.model.config)
-        rate = interface.safe_rate if self.rate is None else self.rate
+        rate, blank, prompt = self._pace(interface)
         if not 1e-6 <= rate <= 1:
             raise KinegateError(f"The rate is 0.000001 to 1 beats a clock, not {rate:g}.")
         names = {register.address: name for name, register in interface.register_map.items()}
@@ -118,7 +121,7 @@ class LiveRun:
             for frames in filter(len, chunks):
                 beats = interface.live_beats(frames)
                 due = np.ceil(np.arange(count - 1, count + len(beats.data)) / rate)
-                idle = np.diff(due) - 1 + self.frame_blank * beats.user
+                idle = np.diff(due) - 1 + blank * beats.user
                 idle += self.line_blank * np.append(after_last, beats.last[:-1])
                 pipe.write(testbench.paced_records(beats, idle.clip(0)))
                 count, after_last = count + len(beats.data), beats.last[-1]
@@ -132,6 +135,7 @@ class LiveRun:
             run.script.write_text("".join(testbench.live_script(interface, self._writes())))
             os.mkfifo(run.beats)
             plusargs = {"live": 1, "gaps": 0, "back_pressure": 256 * self.blocked}
+            plusargs["prompt"] = int(prompt)
             with run.report(self.model, self.model, plusargs) as report:
                 words: list[int] = []
                 irq = False
@@ -152,6 +156,14 @@ class LiveRun:
                         case ["register", address, value]:
                             self.counters[names[int(address)]] = int(value)
 
+    def _pace(self, interface: Interface) -> tuple[float, int, bool]:
+        """Beats a clock, idle clocks before a frame, and whether an idle core cuts those short."""
+        if self.rate is not None:
+            return self.rate, self.frame_blank, False
+        if interface.safe_blank is None or self.line_blank or self.frame_blank:
+            return interface.safe_rate, self.frame_blank, False
+        return 1, interface.safe_blank, True
+
     def _writes(self) -> Iterator[tuple[str, int, int]]:
         """Register, word of it, and value."""
         if not all(0 <= label < self.model.config.classes for label in self.irq_classes):
@@ -159,5 +171,3 @@ class LiveRun:
         mask = sum(1 << label for label in set(self.irq_classes))
         for word in range(-(-mask.bit_length() // 32)):
             yield "class_mask", word, mask >> 32 * word & 0xFFFF_FFFF
-        for name, value in self.registers.items():
-            yield name, 0, value

@@ -50,6 +50,9 @@ class Interface(ABC, Generic[C]):
         No working core goes this many clocks without a beat on either stream.
     safe_rate
         The beats a clock, evenly paced, at which no content can overrun the core in live mode.
+    safe_blank
+        For a core that can take a whole frame at a beat a clock, the idle clocks between such
+        frames that are as safe. Otherwise None.
     notes
         The datasheet's own sections for this core: Markdown under each heading.
     """
@@ -63,6 +66,7 @@ class Interface(ABC, Generic[C]):
     memory_bits: int = 0
     patience: int
     safe_rate: float
+    safe_blank: int | None = None
     notes: Mapping[str, str]
 
     def __init__(self, config: C) -> None:

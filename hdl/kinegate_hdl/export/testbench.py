@@ -9,8 +9,6 @@ from typing import BinaryIO
 
 import numpy as np
 
-from kinegate_golden.errors import unknown
-
 from ..common.interface import Beats, Interface
 from ..common.registers import LIVE, MEMORY_BASE, WEIGHTS
 from ..verilog import Verilog
@@ -62,8 +60,6 @@ def live_script(interface: Interface, writes: Iterable[tuple[str, int, int]]) ->
     registers = interface.register_map
     yield from _opening(interface)
     for name, word, value in [*writes, (LIVE.name, 0, 1)]:
-        if name not in registers:
-            raise unknown("register", name, registers)
         yield _step("write", registers[name].address + 4 * word, value)
     yield _step("stream", registers["irq_status"].address, 0xFFFF_FFFF)
     for name, register in registers.items():

@@ -8,11 +8,19 @@ from kinegate_golden.gesture.config import TAPS, GestureConfig
 
 from .ring import split
 
+FRAMES = 62
+"""The length of the mean Soli gesture."""
+
 SPOT = (2, 3)
 """Rows and columns of a patch of values that are not zero, in made-up sparse frames."""
 
 _ROW = 20  # for which the scan waits between two rows of cells
 _PIPELINES = 300  # the registers and FIFOs between the ports, in all
+_MEMORY = 40  # from asking for an external row to its first beat, with the testbench's memory
+_REQUEST = 2  # from one such request to the next
+# Between the dense layer's sums and the assignment's multipliers wait so many features of any
+# value, and so many more that are not zero.
+_WAITING, _QUEUED = 26, 18
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ def _taps(config: GestureConfig, patch: Sequence[int]) -> float:
     return prod(3 - 2 / (side * (length - side + 1)) for side, length in sides)
 
 
-def typical(config: GestureConfig, frames: int = 62) -> Load:
+def typical(config: GestureConfig, frames: int = FRAMES) -> Load:
     """A frame of 32×32×4 then has 48 values in 40 windows, where Soli's mean is 41 in 48."""
     sides = [
         min(spot, side) for spot, side in zip(SPOT, (config.height, config.width), strict=True)
@@ -62,7 +70,7 @@ def typical(config: GestureConfig, frames: int = 62) -> Load:
     return Load(frames, values, windows, min(cells, config.cells), 0.5, 0.95, _taps(config, sides))
 
 
-def dense(config: GestureConfig, frames: int = 62) -> Load:
+def dense(config: GestureConfig, frames: int = FRAMES) -> Load:
     """No zero anywhere: the most that a gesture of this length can take."""
     windows = config.cells * config.pool**2
     sides = config.height, config.width
@@ -70,20 +78,32 @@ def dense(config: GestureConfig, frames: int = 62) -> Load:
     return Load(frames, values, windows, config.cells, 1, 1, _taps(config, sides))
 
 
-def _matrix(inputs: float, outputs: int, lanes: int, active: float) -> float:
+def _matrix(
+    inputs: float,
+    outputs: int,
+    lanes: int,
+    active: float,
+    external: bool = False,
+    leaving: float = 0,
+) -> float:
+    """It adds nothing while its sums are `leaving`, which takes at least a clock for each."""
     lanes, steps = split(outputs, lanes)
-    return inputs * max(1, active * steps) + lanes * steps
+    row, wait = (max(steps, _REQUEST), _MEMORY) if external else (steps, 0)
+    return wait + inputs * max(1, active * row) + max(leaving, lanes * steps)
 
 
 def frame_clocks(config: GestureConfig, work: Load) -> dict[str, float]:
     """What each unit spends on a frame. They overlap, so the greatest sets the pace."""
     lanes, steps = split(config.clusters, config.cluster_lanes)
     activations = work.cells * config.filters
+    handover = (work.active * (config.features - _WAITING) - _QUEUED) * steps
     return {
         "framing": config.height * config.width,
         "convolution": work.taps * work.values,
         "pooling": work.windows + activations,
-        "dense": _matrix(activations, config.features, config.lanes, work.active),
+        "dense": _matrix(
+            activations, config.features, config.lanes, work.active, config.external, handover
+        ),
         "assignment": _matrix(config.dimensions, config.clusters, lanes, work.active),
         "vlad": (lanes + config.dimensions) * steps,
     }
@@ -94,7 +114,7 @@ def gesture_clocks(config: GestureConfig, work: Load) -> dict[str, float]:
     inputs, hidden, lanes = config.clusters * config.dimensions, config.hidden, config.cluster_lanes
     return {
         "normalisation": 2 * config.dimensions,
-        "projection": _matrix(inputs, hidden, config.lanes, work.projected),
+        "projection": _matrix(inputs, hidden, config.lanes, work.projected, config.external),
         "gate": _matrix(hidden, hidden, lanes, 1) if config.gate else 0,
         "classifier": _matrix(hidden, config.classes, lanes, 1),
     }
@@ -104,10 +124,13 @@ def interval(config: GestureConfig, work: Load | None = None) -> int:
     """Clocks from result to result, for gestures back to back and a memory that keeps up."""
     work = work or typical(config)
     frame, after = frame_clocks(config, work), gesture_clocks(config, work)
-    # The clusters take no frame until the projection has emptied them, and external weights
-    # share one port.
-    held = max(frame["vlad"], frame["dense"] if config.external else 0)
-    return round(max(work.frames * max(frame.values()), work.frames * held + after["projection"]))
+    # The clusters take no frame until the projection has emptied them.
+    bounds = [work.frames * max(frame.values()), work.frames * frame["vlad"] + after["projection"]]
+    if config.external:  # the two matrices share one port
+        inputs = config.clusters * config.dimensions
+        beats = _matrix(inputs, config.hidden, config.lanes, work.projected)
+        bounds.append(work.frames * frame["dense"] + beats)
+    return round(max(bounds))
 
 
 def latency(config: GestureConfig, work: Load | None = None) -> int:

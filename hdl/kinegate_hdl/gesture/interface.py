@@ -16,7 +16,6 @@ FRAMING_FAULTS = {
     "long": "The gesture passed max_frames, and the rest of it was dropped",
     "overrun": "A live stream came too fast, and frames of it were dropped",
 }
-_FRAMES = 62
 _MEMORY_FAULT = {"memory": "The external memory answered a read of the weights with an error"}
 
 
@@ -35,7 +34,8 @@ class GestureInterface(Interface[GestureConfig]):
         self.memory_bits = config.memory_bits if config.external else 0
         # The FIFOs can hold all the frames of a short gesture, and a slow memory stretches each.
         self.patience = 8 * clocks.interval(config, clocks.dense(config, frames=16)) + 100_000
-        self.safe_rate = config.height * config.width / clocks.safe_period(config)
+        size, period = config.height * config.width, clocks.safe_period(config)
+        self.safe_rate, self.safe_blank = size / period, period - size
         self.notes = _notes(config)
 
     def beats(self, x: np.ndarray) -> Beats:
@@ -63,7 +63,7 @@ class GestureInterface(Interface[GestureConfig]):
 
     def workloads(self) -> list[Workload]:
         config = self.config
-        count = min(_FRAMES, config.max_frames)
+        count = min(clocks.FRAMES, config.max_frames)
         shape, top = (count, config.height, config.width, config.channels), 1 << config.input_bits
 
         def sparse(rng: np.random.Generator) -> np.ndarray:
@@ -106,9 +106,10 @@ def _notes(config: GestureConfig) -> dict[str, str]:
             "class with the greatest."
         ),
         "Clocks": (
-            "Calculated for gestures of 62 frames. Zeros are skipped, so the time depends on the "
-            f"data: {clocks.interval(config):,} clocks a gesture if it is as sparse as Soli, with "
-            f"the result {clocks.latency(config):,} clocks after the last beat; and at most "
+            f"Calculated for gestures of {clocks.FRAMES} frames. Zeros are skipped, so the time "
+            f"depends on the data: {clocks.interval(config):,} clocks a gesture if it is as sparse "
+            f"as Soli, with the result {clocks.latency(config):,} clocks after the last beat; and "
+            "at most "
             f"{clocks.interval(config, clocks.dense(config)):,} if no value is zero."
         ),
     }
