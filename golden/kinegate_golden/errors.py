@@ -8,6 +8,11 @@ class KinegateError(Exception):
     """Bad input or a missing tool. The message names the cause in a line or two."""
 
 
+def missing_extra(purpose: str, library: str, extra: str) -> KinegateError:
+    """Its command works however kinegate was installed, and from any folder."""
+    return KinegateError(f"{purpose} needs {library}: pip install 'kinegate[{extra}]'")
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> KinegateError:
     """The error for a misspelt name, offering the nearest that exists."""
     names = list(known)

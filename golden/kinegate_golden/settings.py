@@ -49,6 +49,8 @@ def configure(settings: Settings) -> Config:
         types = (annotation, *get_args(annotation))
         if isinstance(value, bool) and bool not in types:  # pydantic would take it as 0 or 1
             raise KinegateError(f"{name} cannot be {value}: it is not an on/off setting.")
+        if isinstance(value, float) and float not in types:  # 2.000 may be meant as two thousand
+            raise KinegateError(f"{name} cannot be {value}: it takes no decimal point.")
         if isinstance(value, int) and tuple in map(get_origin, types):
             values[name] = (value,)
     try:
@@ -67,7 +69,12 @@ def changed(config: C, /, **overrides: Any) -> C:
 
 def completed(config: C, /, **found: Any) -> C:
     """`config` with values found in the data, for those settings that the user did not give."""
-    return changed(config, **{k: v for k, v in found.items() if k not in config.model_fields_set})
+    taken = {name: value for name, value in found.items() if name not in config.model_fields_set}
+    try:
+        return changed(config, **taken)
+    except KinegateError as error:
+        values = ", ".join(f"{name}={value}" for name, value in taken.items())
+        raise KinegateError(f"The recordings give {values}, but: {error}") from error
 
 
 def retuned(model: Model[C], /, **overrides: Any) -> Model[C]:
@@ -93,7 +100,7 @@ def parse(assignments: Iterable[str] | None) -> dict[str, Any]:
         try:
             bare_list = "," in text and not text.startswith("[")
             settings[name] = tomllib.loads(f"v=[{text}]" if bare_list else f"v={text}")["v"]
-        except tomllib.TOMLDecodeError:
+        except ValueError:
             settings[name] = text
     return settings
 
@@ -121,19 +128,31 @@ def _from_file(path: Path) -> Settings:
     if path.suffix.lower() != ".toml" and not path.is_file():
         raise unknown("preset", str(path), presets())
     try:
-        # From bytes, json picks UTF-8, -16 or -32: PowerShell's `>` writes UTF-16.
-        content = path.read_bytes()
-        settings = tomllib.loads(content.decode(json.detect_encoding(content)))
+        text = path.read_text("utf-8-sig")
+        settings = tomllib.loads(text)
     except OSError as error:
         raise KinegateError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
-        raise KinegateError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise KinegateError(f"{path} is not valid TOML: {error}.") from error
+        raise KinegateError(f"The preset {path} is not UTF-8 text. Save it as UTF-8.") from error
+    except ValueError as error:
+        raise KinegateError(f"{path} is not valid TOML: {error}{_line(text, error)}") from error
+    if tables := [name for name, value in settings.items() if isinstance(value, dict)]:
+        raise KinegateError(f"{path} has a section [{tables[0]}]. A preset has none: take it out.")
     if "core" not in settings:
         choices = " or ".join(f'core = "{core}"' for core in cores.CORES)
         raise KinegateError(f"{path} does not say which core it is for. Add {choices}.")
     return settings
+
+
+def _line(text: str, error: ValueError) -> str:
+    """The line that TOML's parser stopped at, and the form that it takes."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else text.strip().rpartition("\n")[2]
+    return (
+        f": {line.strip()[:60]!r}\n"
+        "Write each setting once, like bits = 6, gate_level = 2.5, gate = true, boxes = [16, 32] "
+        'or search = "shortlist".'
+    )
 
 
 def _merged(settings: Settings, overrides: Settings) -> Settings:

@@ -1,6 +1,5 @@
 """The `kinegate` command. Each module of `commands` is a thin layer over one Python function."""
 
-import logging
 import sys
 from importlib import import_module
 
@@ -46,7 +45,7 @@ def application() -> typer.Typer:
 
 def main() -> None:
     """Run a command. A mistake that the user can mend ends in one line, not a traceback."""
-    logging.getLogger("kinegate").handlers = [output.Notes()]
+    output.start()
     try:
         with output.progress_bars() as watcher:
             progress.watcher.set(watcher)

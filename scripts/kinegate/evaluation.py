@@ -4,15 +4,15 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from kinegate_golden import settings
 from kinegate_golden.config import Config
 from kinegate_golden.data import protocols
-from kinegate_golden.data.dataset import Dataset, Sample, background_of, grouped
-from kinegate_golden.errors import KinegateError
+from kinegate_golden.data.dataset import Dataset, Protocol, Sample, background_of, grouped
+from kinegate_golden.errors import KinegateError, unknown
 from kinegate_golden.fixed import Ints
 from kinegate_golden.model import Model
 from kinegate_golden.progress import track
@@ -123,6 +123,8 @@ def evaluate_model(
     """
     dataset = scan(data, model.config, group_pattern)
     protocol = protocol or ("split" if dataset.has_split else "all")
+    if protocol not in (known := (*get_args(Protocol), "all")):
+        raise unknown("protocol", protocol, known)
     if protocol != "all":
         dataset = dataset.keeping(s for f in protocols.folds(dataset, protocol) for s in f.test)
         _check_testable(dataset, dataset.samples)

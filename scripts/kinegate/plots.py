@@ -40,7 +40,7 @@ def picture(path: Path, title: str, size: tuple[float, float] = (11, 6.5)) -> It
     style = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
     with rc_context(style):  # type: ignore[arg-type]
         figure = Figure(size, layout="constrained")
-        figure.suptitle(title)
+        figure.suptitle(files.shown(title))
         yield figure
         content = BytesIO()
         figure.savefig(content, format=path.suffix[1:].lower(), dpi=120)

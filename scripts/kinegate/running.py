@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from kinegate_golden.data.arrays import write_npy
 from kinegate_golden.errors import KinegateError
-from kinegate_golden.files import write_whole
+from kinegate_golden.files import check_apart
 from kinegate_golden.fixed import Ints
 from kinegate_golden.model import Model
 from kinegate_golden.parallel import Mapped
@@ -76,7 +76,7 @@ def outcomes(
     plot: str | Path | None,
 ) -> Iterator[Outcome]:
     """`run`, giving each outcome as soon as it is known."""
-    if isinstance(inputs, str):
+    if isinstance(inputs, str | Path):
         raise KinegateError(f"The inputs are a list of files: pass ['{inputs}'].")
     paths, core = [Path(each) for each in inputs], adapter(model.config)
     if plot:
@@ -84,11 +84,12 @@ def outcomes(
     recordings = Mapped(lambda path: core.read(model.config, path, frames), paths)
     answers = backends.find(backend, port)(model, recordings)
     tags, pictures = _tags(paths), picture_paths(plot, paths)
+    sources = {path.resolve() for path in paths if path.exists()} if dump else set()
     for number, (result, clocks) in enumerate(answers):
         path = paths[number]
         label = None if result.label is None else model.classes[result.label]
         if dump:
-            _dump(Path(dump, tags[number]), core.stages(model, recordings[number]))
+            _dump(Path(dump, tags[number]), core.stages(model, recordings[number]), sources)
         if target := pictures[number]:
             with plots.picture(target, f"{path.name}: {label or 'nothing happening'}") as figure:
                 core.draw(figure, model, recordings[number], result)
@@ -111,8 +112,8 @@ def _tags(paths: list[Path]) -> list[str]:
     return stems if len(stems) > 1 else [""] * len(stems)
 
 
-def _dump(folder: Path, stages: dict[str, np.ndarray]) -> None:
-    for name, values in stages.items():
-        content = BytesIO()
-        np.save(content, values)
-        write_whole(folder / f"{name}.npy", content.getbuffer())
+def _dump(folder: Path, stages: dict[str, np.ndarray], inputs: set[Path]) -> None:
+    files = {folder / f"{name}.npy": values for name, values in stages.items()}
+    check_apart(files, inputs)
+    for file, values in files.items():
+        write_npy(file, values)

@@ -6,7 +6,7 @@ from kinegate_golden.model import Model
 
 
 @pytest.mark.parametrize("name", settings.presets())
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_printed_preset_reads_back_as_windows_saves_it(tmp_path, name, encoding):
     config, path = settings.preset(name), tmp_path / "mine.toml"
     path.write_text(settings.to_toml(config), encoding, newline="\r\n")
@@ -28,6 +28,7 @@ def test_overrides_are_read_as_people_type_them():
         ("hog3d-small", "words", "key=value"),
         ("hog3d-small", "words=1", "words cannot be 1: it must be greater than or equal to 2"),
         ("hog3d-small", "words=many", "words cannot be 'many'"),
+        ("hog3d-small", "samples=2.000", "no decimal point"),
         ("hog3d-small", "lanes=true", "lanes cannot be True"),
         ("hog3d-small", "bits=3", "4 to 16 bits"),
         ("hog3d-small", "pixels_per_beat=3", "1, 2, 4 or 8"),
@@ -44,10 +45,20 @@ def test_a_mistake_gets_one_line(preset, assignment, complaint):
 
 @pytest.mark.parametrize(
     ("text", "complaint"),
-    [("bits = 4", "which core"), ("bits: 4", "line 1"), ('core = "hog"', "mean 'hog3d'")],
+    [
+        (b"bits = 4", "which core"),
+        (b"bits: 4", "line 1.*'bits: 4'"),
+        (b'core = "hog"', "mean 'hog3d'"),
+        (b'core = "hog3d"\r\ngate = True\r\n', "(?s)'gate = True'.*gate = true"),
+        (b'core = "hog3d"\nbits = 4\nbits = 5', "(?s)'bits = 5'.*once"),
+        (b'[video]\ncore = "hog3d"', r"section \[video\]"),
+        (b'core = "hog3d"\nWords = 8', "mean 'words'"),
+        ('core = "hog3d"'.encode("utf-16"), "Save it as UTF-8"),
+        ('core = "hog3d" # 90°'.encode("cp1252"), "Save it as UTF-8"),
+    ],
 )
 def test_a_bad_file_names_its_cause(tmp_path, text, complaint):
-    (tmp_path / "mine.toml").write_text(text)
+    (tmp_path / "mine.toml").write_bytes(text)
     with pytest.raises(KinegateError, match=complaint):
         settings.preset(tmp_path / "mine.toml")
 

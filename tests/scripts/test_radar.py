@@ -107,7 +107,7 @@ def test_only_training_needs_pytorch(rendered, tmp_path):
     path = rendered / "tap" / "tap_00.npy"
     assert "tap" in without_torch("run", path, "--model=radar-demo", "--backend=float").stdout
     refused = without_torch("train", rendered, *OPTIONS, "-o", tmp_path / "model")
-    assert refused.returncode and ".[train]" in refused.stderr
+    assert refused.returncode and "pip install 'kinegate[train]'" in refused.stderr
 
 
 def test_the_bundled_model_on_gestures_that_it_has_not_seen(command, real_data, tmp_path):

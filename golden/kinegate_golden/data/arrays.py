@@ -1,11 +1,16 @@
 """Reads and writes the `.npy` files that either core takes as input."""
 
 from collections.abc import Callable, Iterable
+from io import BytesIO
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
 from ..errors import KinegateError
+from ..files import write_whole
+
+HDF5_SUFFIXES = (".h5", ".hdf5")
 
 
 def read_npy(path: Path) -> np.ndarray:
@@ -14,8 +19,14 @@ def read_npy(path: Path) -> np.ndarray:
         return np.lib.format.open_memmap(path, mode="r")
     except OSError as error:
         raise KinegateError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, EOFError) as error:
-        raise KinegateError(f"{path} is not a whole .npy array of numbers: {error}.") from error
+    except (ValueError, EOFError, SyntaxError, TokenError) as error:
+        raise KinegateError(f"{path} is not a whole .npy array of numbers.") from error
+
+
+def write_npy(path: Path, array: np.ndarray) -> None:
+    content = BytesIO()
+    np.save(content, array)
+    write_whole(path, content.getbuffer())
 
 
 def write_rendered(
@@ -28,6 +39,5 @@ def write_rendered(
     """Write a made-up data set, as `root/<class>/<class>_<number>.npy`."""
     rng = np.random.default_rng(seed)
     for name in classes:
-        (root / name).mkdir(parents=True, exist_ok=True)
         for number in range(per_class):
-            np.save(root / name / f"{name}_{number:02}.npy", render(name, rng))
+            write_npy(root / name / f"{name}_{number:02}.npy", render(name, rng))

@@ -1,17 +1,61 @@
-"""Tells a video file that was cut short from one that is merely short.
+"""Tells a video file that was cut short or damaged from one that is merely short.
 
-FFmpeg stops at the cut without an error, and a header's frame count is often wrong in a whole
-file. What a container says of its own length in bytes is reliable.
+FFmpeg stops at a cut and steps over a hole without an error, and a header's frame count is often
+wrong in a whole file. A container's length in bytes and its index are reliable.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from av import Packet, VideoFrame
+from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from ..errors import KinegateError
+
 _MATROSKA, _SEGMENT = bytes.fromhex("1a45dfa3"), bytes.fromhex("18538067")
+_HOLE = 4096  # bytes; Matroska's own headers between two packets take a few dozen
 
 
-def declared_size(path: Path, stream: VideoStream) -> int:
+def decoded(path: Path, container: InputContainer, stream: VideoStream) -> Iterator[VideoFrame]:
+    """Every frame of the stream. It fails at the first sign that one is missing or damaged."""
+    if (size := path.stat().st_size) < (whole := _declared_size(path, stream)):
+        raise KinegateError(f"{path} is cut short: it has {size:,} of {whole:,} bytes.")
+    count = 0
+    for packet in _packets(container, stream):
+        frames = stream.decode(packet) if packet is not None else []
+        if packet is None or packet.is_corrupt or any(frame.is_corrupt for frame in frames):
+            raise KinegateError(f"{path} is damaged or cut short after {count} frames.")
+        count += len(frames)
+        yield from frames
+    if not count:
+        raise KinegateError(f"{path} has no frame that can be decoded.")
+
+
+def _packets(container: InputContainer, stream: VideoStream) -> Iterator[Packet | None]:
+    """The stream's packets, and None where the container shows that some were lost."""
+    kind = container.format.name
+    promised = {"avi": len(stream.index_entries), "mxf": stream.duration or 0}.get(kind, 0)
+    end, due, passed_over = None, None, False
+    matroska = kind == "matroska,webm"
+    for packet in container.demux() if matroska else container.demux(stream):
+        if packet.size and packet.pos is not None:
+            passed_over |= matroska and packet.pos - (end or packet.pos) > _HOLE
+            end = packet.pos + packet.size
+        if packet.stream is not stream:
+            continue
+        if packet.pts is not None:
+            # Bytes that were passed over are lost frames only if time is missing there too.
+            if passed_over and due is not None and packet.pts > due:
+                yield None
+            due, passed_over = packet.pts + 1.5 * (packet.duration or 0), False
+        promised -= bool(packet.size)
+        yield packet
+    if promised > 0 or (kind == "yuv4mpegpipe" and end != container.size):
+        yield None
+
+
+def _declared_size(path: Path, stream: VideoStream) -> int:
     """The least size in bytes that the file's header and index promise."""
     with path.open("rb") as file:
         head = file.read(256)

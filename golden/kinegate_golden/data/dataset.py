@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import KinegateError
+from ..files import shown
 
 log = logging.getLogger("kinegate")
 
 Protocol = Literal["split", "groups"]
 BACKGROUND = "_background"  # the class folder for recordings in which nothing happens
 _CLUTTER = re.compile(r"\..*|__MACOSX|@eaDir|annotations?", re.IGNORECASE)
+_PARTS = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|eval", re.IGNORECASE)
 
 
 class TooShort(KinegateError):
@@ -62,7 +64,7 @@ def recordings(folder: Path, suffixes: Collection[str]) -> list[Path]:
 
     found = []
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        folders[:] = [name for name in folders if not _CLUTTER.fullmatch(name)]
+        folders[:] = [name for name in folders if _is_entered(Path(parent, name))]
         paths = (Path(parent, name) for name in names if not name.startswith("."))
         found += [path for path in paths if path.suffix.lower() in suffixes]
     return sorted(found, key=lambda path: [_composed(part) for part in path.parts])
@@ -83,6 +85,14 @@ def class_folders(root: Path, suffixes: Collection[str]) -> Dataset:
             f"{root} has no class folders with recordings. It needs a folder for each class, "
             f"holding files that end in {', '.join(sorted(suffixes))}."
         )
+    if len(by_class) > 1 and all(map(_PARTS.fullmatch, by_class)):
+        raise KinegateError(
+            f"{root} holds {', '.join(by_class)}, which are parts of a data set and not classes. "
+            "Give one of those folders."
+        )
+    folders = (_composed(path.name) for path in sorted(root.iterdir()) if _is_entered(path))
+    if empty := [name for name in folders if name not in by_class]:
+        log.warning("Not taken as classes, as they hold no recordings: %s.", ", ".join(empty))
     if loose:
         log.warning("Left out, as they are in no class folder: %s.", ", ".join(loose))
     samples = (
@@ -112,6 +122,14 @@ def grouped(dataset: Dataset, pattern: str) -> Dataset:
     return replace(dataset, samples=tuple(samples), protocol="groups")
 
 
+def _is_entered(folder: Path) -> bool:
+    """A link back to a folder above it would give every recording again and again."""
+    if not folder.is_dir() or _CLUTTER.fullmatch(folder.name):
+        return False
+    above = folder.absolute().parents if folder.is_symlink() else ()
+    return not any(map(folder.samefile, above))
+
+
 def _composed(name: str) -> str:
     """macOS stores an accent apart from its letter, which would change names and their order."""
-    return unicodedata.normalize("NFC", name)
+    return unicodedata.normalize("NFC", shown(name))

@@ -14,12 +14,13 @@ import h5py
 import numpy as np
 
 from ..errors import KinegateError
+from ..files import check_readable
 from ..fixed import Floats, Ints, limits
 from ..gesture.config import GestureConfig
-from .arrays import read_npy
+from .arrays import HDF5_SUFFIXES, read_npy
 from .dataset import TooShort
 
-SUFFIXES = (".h5", ".hdf5", ".npy")
+SUFFIXES = (*HDF5_SUFFIXES, ".npy")
 OVERLOAD = 2
 """Values saturate up to this many times the full scale. Past it the units must be wrong."""
 
@@ -125,16 +126,18 @@ def _scaled(config: GestureConfig, recorded: np.ndarray) -> Floats:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[tuple[int, ...], _Channels]]:
     """The file's shape, and an array for each channel that is read only when it is sliced."""
+    check_readable(path)
     if path.suffix.lower() not in SUFFIXES:
-        raise KinegateError(f"{path} is not a radar recording: those end in {', '.join(SUFFIXES)}.")
-    if not path.is_file():
-        raise KinegateError(f"There is no file {path}.")
+        raise KinegateError(
+            f"{path} is not a radar recording, and the model is for radar. "
+            f"Those end in {', '.join(SUFFIXES)}."
+        )
     if path.suffix.lower() == ".npy":
         array = read_npy(path)
         if array.ndim != 4 or 0 in array.shape[1:]:
             raise KinegateError(
                 f"{path} has shape {array.shape}. "
-                "A radar recording is (frames, range, Doppler, channels)."
+                "A radar recording is (frames, range, Doppler, channels), even with one channel."
             )
         _check_type(path, array.dtype)
         yield array.shape, list(np.moveaxis(array, -1, 0))

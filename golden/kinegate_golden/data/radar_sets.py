@@ -7,8 +7,8 @@ import json
 import logging
 import math
 import re
-from collections import Counter
 from pathlib import Path
+from statistics import mode
 
 from ..errors import KinegateError
 from ..gesture.config import GestureConfig
@@ -123,7 +123,7 @@ def _soli_split(root: Path) -> dict[str, bool] | None:
 def _sizes(config: GestureConfig, paths: list[Path]) -> dict[str, int]:
     """The commonest shape, so that the odd file is the one that is refused."""
     shapes = [radar.shape(path) for path in track(paths, "Opening gestures")]
-    [((height, width, channels), _)] = Counter(shape[1:] for shape in shapes).most_common(1)
+    height, width, channels = mode(shape[1:] for shape in shapes)
     room = min(1 << max(shape[0] for shape in shapes).bit_length(), _LONGEST)
     longest = max(config.max_frames, room)
     return {"height": height, "width": width, "channels": channels, "max_frames": longest}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
+from math import prod
 from pathlib import Path
 
 import av
@@ -13,17 +14,23 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from ..errors import KinegateError
-from ..hog3d import camera
+from ..files import check_readable
+from ..hog3d import camera, window
 from ..hog3d.config import MIN_FRAMES, VideoConfig
-from .arrays import read_npy
-from .container import declared_size
+from . import pacing
+from .arrays import HDF5_SUFFIXES, read_npy
+from .container import decoded
 from .dataset import TooShort
 
 Pixels = NDArray[np.uint8]
 
 SUFFIXES = frozenset(
-    ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .npy .ogv .ts .webm .wmv .y4m".split()  # noqa: SIM905
+    ".3gp .asf .avi .dv .flv .h264 .h265 .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf "  # noqa: SIM905
+    ".npy .ogv .ts .webm .wmv .y4m".split()
 )
+_LONGEST_SIDE = 8192  # of a file's frames
+_MOST_PIXELS = 1 << 32  # in one clip, which is held in memory
+_COLOURS = 4  # an axis this short is a still picture's colours
 _BORDER = 128  # mid grey makes the weakest edge, on average, against a picture
 _SURELY_LONGER = 2  # a header's length is only a hint: refuse on it alone past this factor
 
@@ -49,6 +56,9 @@ class Clip:
 @contextmanager
 def open_video(path: Path) -> Iterator[tuple[Source, Iterator[Pixels]]]:
     """A file's description and its upright frames, decoded as they are asked for."""
+    check_readable(path)
+    if path.suffix.lower() in HDF5_SUFFIXES:
+        raise KinegateError(f"{path} is a radar recording, and the model is for video.")
     if path.suffix.lower() == ".npy":
         array = _array(path)
         yield Source(array.shape[2], array.shape[1], None, len(array)), iter(array)
@@ -59,9 +69,10 @@ def open_video(path: Path) -> Iterator[tuple[Source, Iterator[Pixels]]]:
             stream = container.streams.best("video")
             if not isinstance(stream, VideoStream) or container.format.name == "tty":
                 raise KinegateError(f"{path} holds no video.")
-            if (size := path.stat().st_size) < (whole := declared_size(path, stream)):
-                raise KinegateError(f"{path} is cut short: it has {size:,} of {whole:,} bytes.")
-            yield _upright(stream, _decoded(path, stream))
+            if stream.codec_context is None:
+                raise KinegateError(f"{path} has a kind of video that FFmpeg cannot decode.")
+            _check_size(path, stream.width, stream.height)
+            yield _upright(stream, decoded(path, container, stream))
     except (av.FFmpegError, OSError) as error:
         raise KinegateError(f"Cannot read the video {path}: {error.strerror}.") from error
 
@@ -81,7 +92,7 @@ def frame_step(config: VideoConfig, source: Source) -> int:
     return max(1, int(source.rate / port_rate(config) + 0.5)) if source.rate else 1
 
 
-def fitted(config: VideoConfig, source: Source, images: Iterator[Pixels]) -> Iterator[Pixels]:
+def _fitted(config: VideoConfig, source: Source, images: Iterator[Pixels]) -> Iterator[Pixels]:
     """A file's frames at the size and rate of the core's input."""
     size = _fitted_size(config, source)
     for image in islice(images, 0, None, frame_step(config, source)):
@@ -92,51 +103,66 @@ def read(config: VideoConfig, path: Path, frames: int | None = None) -> Clip:
     """A clip at the model's size and rate, or only its first `frames` at that rate."""
     most = config.max_frames * config.camera_skip
     least = (MIN_FRAMES - 1) * config.camera_skip + 1
+    remedy = "Cut it up, use run --live, or raise the limit with --set max_frames=N."
+    if most > (held := _MOST_PIXELS // prod(camera.port_size(config))):
+        most, remedy = held, "Cut it up, or use run --live."
     too_long = KinegateError(
-        f"{path} is longer than the {most:,} frames that the core takes as one clip. "
-        "Use run --live, or raise the limit with --set max_frames=N."
+        f"{path} is longer than the {most:,} frames that are taken as one clip. {remedy}"
     )
     wanted = min(frames or most + 1, most + 1)
     with open_video(path) as (source, images):
         step = frame_step(config, source)
         if wanted > most and source.length > _SURELY_LONGER * step * most:
             raise too_long
-        kept = list(islice(fitted(config, source, images), wanted))
+        kept = list(islice(_fitted(config, source, images), wanted))
     if len(kept) > most:
         raise too_long
     if len(kept) < least:
-        at_rate = f" at {port_rate(config):g} frames/s" if step > 1 else ""
-        raise TooShort(f"{path} has {len(kept)} frames{at_rate}, and a clip needs {least}.")
+        raise TooShort(f"{path} has {_frames(config, step, len(kept))}, and a clip needs {least}.")
     return Clip(np.stack(kept), tuple(notes(config, source)))
+
+
+def stream(config: VideoConfig, path: Path, frames: int | None = None) -> Iterator[Pixels]:
+    """The frames that `read` would give, of a file of any length, in flat memory."""
+    count = 0
+    with open_video(path) as (source, images):
+        for image in islice(_fitted(config, source, images), frames):
+            count += 1
+            yield image
+    if count < (least := window.span(config)):
+        found = _frames(config, frame_step(config, source), count)
+        raise TooShort(f"{path} has {found}, and a live result needs {least}.")
+
+
+def _frames(config: VideoConfig, step: int, count: int) -> str:
+    return f"{count} frames" + (f" at {port_rate(config):g} frames/s" if step > 1 else "")
 
 
 def _array(path: Path) -> Pixels:
     array = read_npy(path)
-    if array.ndim != 3 or array.dtype != np.uint8 or 0 in array.shape[1:]:
+    if array.ndim != 3 or array.dtype != np.uint8 or min(array.shape[1:]) <= _COLOURS:
         raise KinegateError(
             f"{path} holds {array.dtype} of shape {array.shape}. "
-            "A video model takes uint8 of shape (frames, height, width)."
+            "A video model takes grey levels: uint8 of shape (frames, height, width)."
         )
+    _check_size(path, array.shape[2], array.shape[1])
     return array
 
 
-def _decoded(path: Path, stream: VideoStream) -> Iterator[av.VideoFrame]:
-    count = 0
-    for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
-        frames = stream.decode(packet)
-        if packet.is_corrupt or any(frame.is_corrupt for frame in frames):
-            raise KinegateError(f"{path} is damaged or cut short after {count} frames.")
-        count += len(frames)
-        yield from frames
-    if not count:
-        raise KinegateError(f"{path} has no frame that can be decoded.")
+def _check_size(path: Path, width: int, height: int) -> None:
+    if max(width, height) > _LONGEST_SIDE:
+        raise KinegateError(
+            f"{path} has frames of {width}×{height}, and the limit is {_LONGEST_SIDE:,} a side."
+        )
 
 
 def _upright(
     stream: VideoStream, frames: Iterator[av.VideoFrame]
 ) -> tuple[Source, Iterator[Pixels]]:
     """Apply the display matrix, with which a phone marks a turned or mirrored picture."""
-    first = next(frames)
+    start = list(islice(frames, pacing.SAMPLE))
+    first, rate = start[0], pacing.rate_of(stream, start)
+    frames = pacing.steady(stream, chain(start, frames), rate) if rate else chain(start, frames)
     matrix = first.side_data.get("DISPLAYMATRIX")
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5] if matrix else (1, 0, 0, 0, 1)
     turned = abs(b) > abs(a)
@@ -144,15 +170,14 @@ def _upright(
 
     def images() -> Iterator[Pixels]:
         converter = VideoReformatter()  # shared, since setting one up costs more than a frame
-        for frame in chain([first], frames):
+        for frame in frames:
             grey = converter.reformat(frame, first.width, first.height, "gray").to_ndarray()
             yield np.asarray(grey.T if turned else grey, np.uint8)[::down, ::across]
 
     size = max(1, round(first.width * (stream.sample_aspect_ratio or 1))), first.height
     width, height = size[::-1] if turned else size
-    rate = float(stream.average_rate or stream.guessed_rate or 0)
     seconds = (stream.container.duration or 0) / av.time_base  # type: ignore[attr-defined]
-    return Source(width, height, rate or None, round(seconds * rate)), images()
+    return Source(width, height, rate, round(seconds * (rate or 0))), images()
 
 
 def _fitted_size(config: VideoConfig, source: Source) -> tuple[int, int]:

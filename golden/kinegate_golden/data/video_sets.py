@@ -2,9 +2,9 @@
 
 import logging
 import re
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from statistics import mode
 
 from ..hog3d.config import VideoConfig
 from ..progress import track
@@ -36,14 +36,16 @@ def scan(root: Path) -> Dataset:
 def configure(config: VideoConfig, dataset: Dataset) -> VideoConfig:
     """Take the clips' commonest size and rate, and room for the longest, where none is set."""
     sources = [video.probe(sample.path) for sample in track(dataset.samples, "Opening clips")]
-    [((width, height), _)] = Counter((s.width, s.height) for s in sources).most_common(1)
+    width, height = mode((s.width, s.height) for s in sources)
     scales = {"width": config.width / width, "height": config.height / height}
     given = [scale for name, scale in scales.items() if name in config.model_fields_set]
     scale = min(given or (1, _LARGEST[0] / width, _LARGEST[1] / height))
     config = completed(config, width=round(width * scale), height=round(height * scale))
 
-    if rates := Counter(round(s.rate, 2) for s in sources if s.rate):
-        config = completed(config, frame_rate=rates.most_common(1)[0][0] / config.camera_skip)
+    if rates := [round(s.rate, 2) for s in sources if s.rate]:
+        whole = mode(map(round, rates))  # no two of a phone's clips have quite the same rate
+        usual = mode(rate for rate in rates if round(rate) == whole)
+        config = completed(config, frame_rate=usual / config.camera_skip)
     longest = max(s.length // video.frame_step(config, s) for s in sources) // config.camera_skip
     room = min(1 << longest.bit_length(), _LONGEST)
     config = completed(config, max_frames=max(config.max_frames, room))

@@ -22,10 +22,13 @@ class GestureConfig(Config):
     channels: int = Field(4, ge=1, le=16, description="Values at each position")
     input_bits: int = Field(8, ge=4, le=16, description="Width of an unsigned value at the port")
     full_scale: Annotated[float, Role.TRAINING] = Field(
-        1.0, gt=0, description="The recorded value that becomes the port's greatest integer"
+        1.0,
+        ge=1e-30,
+        le=1e30,
+        description="The recorded value that becomes the port's greatest integer",
     )
     frame_rate: Annotated[float, Role.TRAINING] = Field(
-        40.0, gt=0, description="Frames a second, for the times of live events"
+        40.0, ge=0.001, le=1e6, description="Frames a second, for the times of live events"
     )
     clutter: bool = Field(
         False, description="Take static clutter and the noise floor out of the input first"

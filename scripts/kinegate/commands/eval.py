@@ -6,7 +6,7 @@ from typer import Option
 from kinegate_golden.errors import KinegateError
 
 from . import output
-from .options import Data, Json, ModelName, Overrides, PresetName
+from .options import Data, GroupPattern, Json, ModelName, Overrides, PresetName
 
 if TYPE_CHECKING:
     from ..evaluation import Evaluation
@@ -21,11 +21,10 @@ def command(
         str | None,
         Option(metavar="NAME", help="split, or groups (leave one out). Default: the data set's."),
     ] = None,
-    group_pattern: Annotated[
-        str | None,
-        Option(metavar="REGEX", help="Finds the person or scene in a file's name: '^([a-z]+)_'."),
-    ] = None,
-    repeats: Annotated[int, Option(min=1, help="Evaluate this many seeds, from `seed` up.")] = 1,
+    group_pattern: GroupPattern = None,
+    repeats: Annotated[
+        int, Option(min=1, max=1000, help="Evaluate this many seeds, from `seed` up.")
+    ] = 1,
     live: Annotated[
         bool, Option("--live", help="Also join the test recordings into a stream, and score that.")
     ] = False,

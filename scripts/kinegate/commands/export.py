@@ -8,7 +8,9 @@ from .options import Json, ModelName, Overrides, PresetName, UnitName
 
 
 def command(
-    folder: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the files go.")],
+    folder: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", file_okay=False, help="Where the files go.")
+    ],
     model: ModelName = None,
     preset: PresetName = None,
     overrides: Overrides = None,

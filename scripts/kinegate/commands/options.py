@@ -8,6 +8,10 @@ from typer import Argument, Option
 Data = Annotated[
     Path, Argument(metavar="DATA", help="A folder with a folder for each class, or Soli's layout.")
 ]
+GroupPattern = Annotated[
+    str | None,
+    Option(metavar="REGEX", help="Finds the person or scene in a file's name: '^([a-z]+)_'."),
+]
 ModelName = Annotated[
     str | None, Option("--model", metavar="MODEL", help="A model file, or a bundled model's name.")
 ]

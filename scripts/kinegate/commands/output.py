@@ -3,9 +3,11 @@
 Names come from users, so nothing here reads markup in a string.
 """
 
+import io
 import json
 import logging
 import sys
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -17,12 +19,27 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 
+def start() -> None:
+    """Results are UTF-8 in any locale, and a library's warning is one more note."""
+    log = logging.getLogger("kinegate")
+    log.handlers = [Notes()]
+    warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
+    # Amaranth warns of every unit of a design that an error or Ctrl-C has left half built.
+    warnings.filterwarnings("ignore", ".* created but never used")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def emit(record: Mapping[str, Any]) -> None:
-    print(json.dumps(record), flush=True)
+    say(json.dumps(record))
 
 
 def say(text: str = "") -> None:
-    print(text, flush=True)
+    try:
+        print(text, flush=True)
+    except OSError:
+        sys.stdout = io.StringIO()  # or Python fails on the same text again as it exits
+        raise
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

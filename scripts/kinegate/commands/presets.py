@@ -2,6 +2,8 @@ from typing import Annotated
 
 from typer import Argument
 
+from kinegate_golden.errors import KinegateError
+
 from . import output
 from .options import Json, Overrides
 
@@ -22,5 +24,7 @@ def command(
             output.emit({"name": each, "summary": summaries.get(each), "settings": values})
     elif name:
         output.say(settings.to_toml(settings.preset(name, **settings.parse(overrides))).rstrip())
+    elif overrides:
+        raise KinegateError("--set changes one preset: give its name too.")
     else:
         output.table(["Preset", "For"], summaries.items())

@@ -32,7 +32,8 @@ def command(
         bool, Option("--live", help="Take each input as an endless stream, and list its events.")
     ] = False,
     frames: Annotated[
-        int | None, Option(metavar="N", min=1, help="Take only each input's first N frames.")
+        int | None,
+        Option(metavar="N", min=1, max=10**12, help="Take only each input's first N frames."),
     ] = None,
     dump: Annotated[
         Path | None, Option(metavar="DIR", file_okay=False, help="Write each stage as .npy.")

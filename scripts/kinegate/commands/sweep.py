@@ -6,7 +6,7 @@ from typer import Option
 from kinegate_golden.errors import KinegateError
 
 from . import output
-from .options import Data, Json, Overrides
+from .options import Data, GroupPattern, Json, Overrides
 
 if TYPE_CHECKING:
     from kinegate_golden.config import Config
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 Seeds = Annotated[
     int, Option(min=1, max=1000, help="Run each with this many seeds, from `seed` up.")
 ]
-Jobs = Annotated[int | None, Option(min=1, help="Local processes. Default: one for each core.")]
+Jobs = Annotated[
+    int | None, Option(min=1, max=1024, help="Local processes. Default: one for each core.")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]
@@ -38,9 +40,7 @@ def command(
     protocol: Annotated[
         str | None, Option(metavar="NAME", help="split or groups. Default: the data set's.")
     ] = None,
-    group_pattern: Annotated[
-        str | None, Option(metavar="REGEX", help="Finds the person or scene in a file's name.")
-    ] = None,
+    group_pattern: GroupPattern = None,
     device: Annotated[str, Option(metavar="NAME", help="The FPGA that area is for.")] = "ecp5-85f",
     synthesise: Annotated[
         bool, Option("--synthesise", help="Also synthesise each point, which takes minutes.")

@@ -22,10 +22,14 @@ def command(
     """Train a model on labelled recordings."""
     from kinegate_golden import files, modelfile, settings
 
+    from ..cores import adapter
     from ..training import train
 
     config = settings.preset(preset, **settings.parse(overrides))
     files.check_writable(out)
+    if out.exists():
+        inputs = [Path(preset), *(sample.path for sample in adapter(config).scan(data).samples)]
+        files.check_apart([out], {path.resolve() for path in inputs if path.exists()})
     model = train(data, config, everything=everything)
     modelfile.save(model, out)
     if json:

@@ -13,7 +13,7 @@ from kinegate_golden import cores
 from kinegate_golden.config import Config
 from kinegate_golden.data.dataset import Dataset
 from kinegate_golden.fixed import Ints
-from kinegate_golden.model import Model, Result, Weights
+from kinegate_golden.model import Model, Result, Weights, Window
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -97,6 +97,14 @@ class Adapter(ABC, Generic[C, E]):
 
     @abstractmethod
     def classify_float(self, model: Model[C], recording: np.ndarray) -> Result: ...
+
+    def confirmed(self, config: C, windows: Iterator[Window]) -> Iterator[Window]:
+        """The labels that the core gives for live results with these labels of their own."""
+        return windows
+
+    def lead(self, config: C) -> int:
+        """Port frames by which an event starts before its first result's own span."""
+        return 0
 
     @abstractmethod
     def stages(self, model: Model[C], recording: np.ndarray) -> dict[str, np.ndarray]:

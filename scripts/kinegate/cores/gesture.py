@@ -11,7 +11,7 @@ import numpy as np
 
 from kinegate_golden.data import radar, radar_sets, rendered_radar
 from kinegate_golden.data.dataset import Dataset, TooShort
-from kinegate_golden.errors import KinegateError
+from kinegate_golden.errors import KinegateError, missing_extra
 from kinegate_golden.fixed import Floats, Ints, limits
 from kinegate_golden.gesture import calibration, classifier, clutter, inference, reference
 from kinegate_golden.gesture.config import GestureConfig
@@ -43,7 +43,7 @@ class GestureAdapter(Adapter[GestureConfig, Example]):
     def configure(self, config: GestureConfig, dataset: Dataset) -> GestureConfig:
         # Only training configures, and this is before it has spent any time on reading.
         if find_spec("torch") is None:
-            raise KinegateError("Training the radar model needs PyTorch: pip install '.[train]'")
+            raise missing_extra("Training the radar model", "PyTorch", "train")
         return radar_sets.configure(config, dataset)
 
     def examples(self, config: GestureConfig, paths: Sequence[Path]) -> dict[Path, Example]:
@@ -165,6 +165,8 @@ class GestureAdapter(Adapter[GestureConfig, Example]):
 def _classify_float(model: Model[GestureConfig], recordings: Sequence[Floats]) -> list[Result]:
     """The front unit exists only in integers, so the float network takes its output too."""
     config, weights = model.config, model.weights
+    if "float.dense.weight" not in weights:
+        raise KinegateError("The model holds no float weights: it was not made by train.")
     if config.clutter:
         recordings = [_cleaned(config, weights, radar.encode(config, r)) for r in recordings]
     found = reference.classify(model, recordings)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +10,18 @@ import numpy as np
 from kinegate_golden.data import rendered_video, video, video_sets
 from kinegate_golden.data.dataset import Dataset
 from kinegate_golden.fixed import Ints
-from kinegate_golden.hog3d import camera, inference, nuisances, store, training, window
+from kinegate_golden.hog3d import (
+    camera,
+    confirmation,
+    inference,
+    nuisances,
+    store,
+    training,
+    window,
+)
 from kinegate_golden.hog3d.config import VideoConfig
 from kinegate_golden.hog3d.store import Stored
-from kinegate_golden.model import Model, Result, Weights
+from kinegate_golden.model import Model, Result, Weights, Window
 from kinegate_golden.parallel import Mapped, in_parallel
 
 from . import Adapter, Stream
@@ -64,13 +71,9 @@ class VideoAdapter(Adapter[VideoConfig, Stored]):
         return clip.pixels
 
     def stream(self, config: VideoConfig, path: Path, frames: int | None = None) -> Stream:
-        def images() -> Iterator[np.ndarray]:
-            with video.open_video(path) as opened:
-                yield from islice(video.fitted(config, *opened), frames)
-
-        source = video.probe(path)
+        source, images = video.probe(path), video.stream(config, path, frames)
         _tell(path, tuple(video.notes(config, source)))
-        return Stream(images(), source.rate or self.rate(config), video.frame_step(config, source))
+        return Stream(images, source.rate or self.rate(config), video.frame_step(config, source))
 
     def rate(self, config: VideoConfig) -> float:
         return video.port_rate(config)
@@ -92,6 +95,12 @@ class VideoAdapter(Adapter[VideoConfig, Stored]):
 
     def classify_float(self, model: VideoModel, recording: np.ndarray) -> Result:
         return inference.classify_float(model, self.encode(model, recording))
+
+    def confirmed(self, config: VideoConfig, windows: Iterator[Window]) -> Iterator[Window]:
+        return confirmation.confirmed(config, windows)
+
+    def lead(self, config: VideoConfig) -> int:
+        return confirmation.lead(config)
 
     def stages(self, model: VideoModel, recording: np.ndarray) -> dict[str, np.ndarray]:
         return inference.stages(model, self.encode(model, recording))

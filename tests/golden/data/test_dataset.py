@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kinegate_golden.data import protocols, video_sets
+from kinegate_golden.data import protocols, video, video_sets
 from kinegate_golden.data.dataset import grouped
 from kinegate_golden.errors import KinegateError
 from kinegate_golden.settings import preset
@@ -25,6 +25,19 @@ def test_clutter_changes_nothing(tmp_path):
     clutter = ".DS_Store run/._a.avi run/Thumbs.db notes/todo.txt run/Annotation/mask.npy"
     more = "__MACOSX/run/a.avi .git/x.avi annotations/a.avi loose.avi"
     assert scan(tmp_path, f"{clutter} {more}".split()) == clean
+
+
+def test_a_link_to_a_folder_above_repeats_nothing(tmp_path):
+    clean = scan(tmp_path, ["a/1.mp4", "b/2.mp4"])
+    (tmp_path / "a" / "all").symlink_to(tmp_path)
+    assert video_sets.scan(tmp_path) == clean
+
+
+def test_the_rate_is_that_of_most_clips_though_no_two_agree(tmp_path, monkeypatch):
+    rates = iter([60, 60, 29.87, 29.93, 30.02])
+    monkeypatch.setattr(video, "probe", lambda _: video.Source(64, 48, next(rates), 50))
+    dataset = scan(tmp_path, [f"a/{n}.mov" for n in range(5)])
+    assert video_sets.configure(preset("hog3d-small"), dataset).frame_rate == 29.87
 
 
 def test_a_folder_with_no_classes_is_refused(tmp_path):

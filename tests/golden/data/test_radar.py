@@ -125,6 +125,7 @@ def test_an_endless_recording_is_refused_unread(tmp_path):
 
 
 def test_a_video_or_a_missing_file_is_refused(tmp_path):
+    (tmp_path / "wave.avi").touch()
     with pytest.raises(KinegateError, match="not a radar recording"):
         radar.read(CONFIG, tmp_path / "wave.avi")
     with pytest.raises(KinegateError, match="no file"):

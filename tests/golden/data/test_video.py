@@ -18,7 +18,12 @@ CONTAINERS = [
     ("AVI", "mpeg4", "yuv420p"),
     ("mpg", "mpeg1video", "yuv420p"),
     ("ts", "libx264", "yuv420p"),
+    ("avi", "mjpeg", "yuvj420p"),
+    ("avi", "libx264", "yuv420p"),
+    ("mxf", "mpeg2video", "yuv422p"),
+    ("y4m", "wrapped_avframe", "yuv420p"),
 ]
+NOISE = np.random.default_rng(0).integers(256, size=(60, 48, 64), dtype=np.uint8)
 
 
 def ramp(frames=30, height=48, width=64):
@@ -27,15 +32,20 @@ def ramp(frames=30, height=48, width=64):
     return (150 * x / width + 60 * y / height + 45 * t / frames).astype(np.uint8)
 
 
-def encode(path, pixels, codec="ffv1", form="gray", rate=25, prepare=lambda stream: None):
+def encode(path, pixels, codec="ffv1", form="gray", rate=25, prepare=lambda _: None, times=None):
+    """`times` are the frames', in milliseconds."""
     options = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec, rate)
         stream.height, stream.width = pixels.shape[1:]
         stream.pix_fmt, stream.bit_rate = form, 2_000_000
         prepare(stream)
-        for image in pixels:
+        if times is not None:
+            stream.codec_context.time_base = Fraction(1, 1000)
+        for number, image in enumerate(pixels):
             rgb = av.VideoFrame.from_ndarray(np.dstack([image] * 3), "rgb24")
+            if times is not None:
+                rgb.pts, rgb.time_base = int(times[number]), Fraction(1, 1000)
             container.mux(stream.encode(rgb))
         container.mux(stream.encode())
     return path
@@ -56,12 +66,40 @@ def test_every_container_gives_full_range_grey(tmp_path, suffix, codec, form):
 @pytest.mark.parametrize(("suffix", "codec", "form"), CONTAINERS)
 @pytest.mark.parametrize("share", [0, 0.55, 0.9])
 def test_a_truncated_file_is_refused_by_name(tmp_path, suffix, codec, form, share):
-    noisy = np.random.default_rng(0).integers(256, size=(60, 48, 64), dtype=np.uint8)
-    path = encode(tmp_path / f"cut.{suffix}", noisy, codec, form)
+    path = encode(tmp_path / f"cut.{suffix}", NOISE, codec, form)
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
     with pytest.raises(KinegateError, match=r"cut\.") as caught:
         video.read(CONFIG, path)
     assert not isinstance(caught.value, TooShort)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec", "form"), [each for each in CONTAINERS if each[0] != "MOV"]
+)
+def test_a_hole_in_the_middle_is_not_stepped_over(tmp_path, suffix, codec, form):
+    def often_whole(stream):
+        stream.codec_context.gop_size = 10
+
+    path = encode(tmp_path / f"hole.{suffix}", NOISE, codec, form, prepare=often_whole)
+    content = np.fromfile(path, np.uint8)
+    content[len(content) // 2 : len(content) * 6 // 10] = 0
+    content.tofile(path)
+    with pytest.raises(KinegateError, match=r"hole\."):
+        video.read(CONFIG, path)
+
+
+@pytest.mark.parametrize("suffix", ["mkv", "mp4", "avi"])
+def test_sound_between_the_frames_is_no_hole(tmp_path, suffix):
+    with av.open(str(tmp_path / f"sound.{suffix}"), "w") as container:
+        picture = container.add_stream("libx264", 25, width=64, height=48)
+        sound = container.add_stream("pcm_s16le", 96_000, layout="mono")
+        for number, image in enumerate(ramp()):
+            samples = av.AudioFrame.from_ndarray(np.ones((1, 3840), np.int16), layout="mono")
+            samples.sample_rate, samples.pts = 96_000, 3840 * number
+            container.mux(sound.encode(samples))
+            container.mux(picture.encode(av.VideoFrame.from_ndarray(image, "gray")))
+        container.mux(picture.encode())
+    assert len(video.read(CONFIG, tmp_path / f"sound.{suffix}").pixels) == 30
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "fake.mp4", "fake.npy", "missing.avi"])
@@ -112,6 +150,30 @@ def test_frames_are_skipped_by_the_nearest_ratio(tmp_path, rate, step):
     assert bool(clip.notes) == (rate != 30)
 
 
+@pytest.mark.parametrize(
+    ("suffix", "codec", "stated"),
+    [("mp4", "libx264", 50), ("mkv", "libx264", 50), ("webm", "libvpx", 1000)],
+)
+def test_a_varying_rate_keeps_the_pace_of_the_motion(tmp_path, suffix, codec, stated):
+    """The light fades: a second at 50 frames/s, then two at 12.5. Grey rises with time."""
+    times = np.cumsum([0] + [20] * 50 + [80] * 25)
+    pixels = np.broadcast_to((times // 12).astype(np.uint8)[:, None, None], (76, 48, 64))
+    path = encode(tmp_path / f"dusk.{suffix}", pixels, codec, "yuv420p", stated, times=times)
+    shown_at = 12 * video.read(CONFIG, path).pixels.mean(axis=(1, 2))
+    assert len(shown_at) in (75, 76)
+    assert np.abs(shown_at - 40 * np.arange(len(shown_at))).max() < 80
+
+
+def test_a_phones_jitter_and_a_long_pause_add_no_frame(tmp_path):
+    times = 40 * np.arange(30) + np.random.default_rng(0).integers(0, 8, 30)
+    times[20:] += 3_600_000
+    clip = video.stream(
+        VideoConfig(width=64, height=48, window=16),
+        encode(tmp_path / "a.mkv", ramp(), times=times),
+    )
+    assert np.array_equal(list(clip), ramp())
+
+
 def test_limits_on_length(tmp_path):
     path, config = encode(tmp_path / "a.mkv", ramp(41)), VideoConfig(**dict(CONFIG, max_frames=40))
     with pytest.raises(KinegateError, match="longer than the 40 frames"):
@@ -128,7 +190,8 @@ def test_an_hour_is_refused_without_being_read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "array", [ramp() / 255, ramp()[0], ramp()[..., None], ramp()[:, :0], np.array([{}])]
+    "array",
+    [ramp() / 255, ramp()[0], ramp()[..., None], ramp()[:, :0], ramp()[..., :3], np.array([{}])],
 )
 def test_a_wrong_array_is_refused(tmp_path, array):
     np.save(tmp_path / "wrong.npy", array)
