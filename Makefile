@@ -1,11 +1,11 @@
-# `make demo` and `make test` need only Python 3.11 or newer. Each sets up what it uses.
+# Each target sets up what it uses, from Python 3.11 or newer.
 PYTHON ?= python3
 JOBS ?= 2
 BIN := .venv/bin
-# Later releases install several GB of CUDA libraries by default.
+# The release that the tests and the manual's figures were run with.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test synthesis lint setup tools
+.PHONY: demo test synthesis lint settings setup tools
 .DELETE_ON_ERROR:
 
 demo: tools
@@ -17,7 +17,7 @@ test: setup
 
 # Routes a small configuration of each core, checks its area, and simulates its netlist.
 synthesis: setup
-	LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -n $(JOBS) -m synthesis sim/synthesis
+	LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest -n $(JOBS) -m synthesis sim/synthesis tests/manual
 
 lint: .venv/.full
 	$(BIN)/ruff check .
@@ -25,15 +25,22 @@ lint: .venv/.full
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-setup: .venv/.full tools
+settings: .venv/.base
+	$(BIN)/python tests/manual/settings_page.py
+
+# The tools first: a fault there then shows before PyTorch's long download.
+setup: tools .venv/.full
 
 tools: .venv/.base
 	$(BIN)/kinegate tools install
 
-.venv/.base: pyproject.toml
+# Made once, so that a change to pyproject.toml never puts another Python into it.
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
 	    echo "kinegate needs Python 3.11 or newer. Name one: make PYTHON=python3.12" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --no-compile --editable .
 	@touch $@
 

@@ -1,0 +1,69 @@
+"""Writes the tables of docs/settings.md from the configuration classes and the presets."""
+
+from pathlib import Path
+
+from kinegate.sweeps.grid import text
+from kinegate_golden import settings
+from kinegate_golden.config import Role
+
+PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
+MARK = "<!-- `make settings` writes the rest of this page. -->\n"
+CORES = {"hog3d": "Video", "gesture": "Radar"}
+KINDS = {
+    None: "**These shape the model and the hardware.** A change needs new training.",
+    Role.SPEED: "**These can be set on a trained model.** They change the hardware and "
+    "how it is fed, and leave the weights as they are.",
+    Role.TRAINING: "**These leave the hardware as it is.** A change needs new training, "
+    "and the new model loads into the old core.",
+}
+BOUNDS = {
+    "minimum": "≥",
+    "exclusiveMinimum": ">",
+    "maximum": "≤",
+    "exclusiveMaximum": "<",
+    "multipleOf": "in steps of",
+}
+
+
+def allowed(schema):
+    """The values that a field's JSON schema admits."""
+    if "anyOf" in schema:
+        return ", or ".join(map(allowed, schema["anyOf"]))
+    if "enum" in schema or "const" in schema:
+        return ", ".join(f"`{value}`" for value in schema.get("enum") or [schema["const"]])
+    bounds = {sign: f"{schema[key]:.10g}" for key, sign in BOUNDS.items() if key in schema}
+    rules = [f"{bounds.pop('≥')} to {bounds.pop('≤')}"] if {"≥", "≤"} <= set(bounds) else []
+    rules += [f"{sign} {bound}" for sign, bound in bounds.items()]
+    plain = {"boolean": "`true`, `false`", "array": "a list"}
+    return ", ".join(rules) or plain.get(schema["type"], "")
+
+
+def section(core):
+    presets = {name: settings.preset(name) for name in settings.presets()}
+    presets = {name: config for name, config in presets.items() if config.core == core}
+    kind = type(next(iter(presets.values())))
+    schemas = kind.model_json_schema()["properties"]
+    roles = {name: role for role in Role for name in kind.settings(role)}
+    yield f"\n## {CORES[core]}\n"
+    yield from (f"- `{name}`: {settings.presets()[name]}." for name in presets)
+    for role, lead in KINDS.items():
+        yield f"\n{lead}\n"
+        yield row("Setting", "Meaning", "Values", *(f"`{name}`" for name in presets))
+        yield "|---" * (3 + len(presets)) + "|"
+        for name, schema in schemas.items():
+            if name != "core" and roles.get(name) == role:
+                values = (text(getattr(config, name)) for config in presets.values())
+                yield row(f"`{name}`", schema["description"], allowed(schema), *values)
+
+
+def row(*cells):
+    return f"| {' | '.join(cells)} |"
+
+
+def refreshed():
+    introduction = PAGE.read_text("utf-8").partition(MARK)[0]
+    return introduction + MARK + "".join(f"{line}\n" for core in CORES for line in section(core))
+
+
+if __name__ == "__main__":
+    PAGE.write_text(refreshed(), "utf-8")
