@@ -45,13 +45,13 @@ def cached(kind: str, sources: Iterable[str | bytes], make: Callable[[Path], obj
 
 def _forget_unused(kind: Path) -> None:
     for entry in kind.glob("[0-9a-f]" * 32):
-        if _unused(entry):
+        if unused(entry):
             with FileLock(entry.with_suffix(".lock")):
-                if _unused(entry):
+                if unused(entry):
                     shutil.rmtree(entry.rename(entry.with_suffix(".old")))
 
 
-def _unused(entry: Path) -> bool:
+def unused(entry: Path) -> bool:
     try:
         return time.time() - entry.stat().st_mtime > _UNUSED_SECONDS
     except FileNotFoundError:  # another process has just removed it

@@ -58,8 +58,9 @@ def run_live(
     if plot:
         plots.check_target(Path(plot))
     path = Path(recording)
-    stream = adapter(model.config).stream(model.config, path, frames)
-    length, events = 0, []
+    core = adapter(model.config)
+    stream = core.stream(model.config, path, frames)
+    length, spans = 0, []
 
     def counted() -> Iterator[np.ndarray]:
         nonlocal length
@@ -67,19 +68,23 @@ def run_live(
             length += stream.step
             yield frame
 
-    for run in merged(results(model, counted())):
+    for run in merged(results(model, counted()), core.lead(model.config)):
         assert run.result.label is not None
         start, end = run.start * stream.step, (run.end - 1) * stream.step + 1
         label = model.classes[run.result.label]
-        events.append(Event(path, label, start, end, start / stream.rate, end / stream.rate))
-        yield events[-1]
+        event = Event(path, label, start, end, start / stream.rate, end / stream.rate)
+        if plot:
+            spans.append((label, event.start_seconds, event.end_seconds))
+        yield event
     if plot:
-        spans = [(event.label, event.start_seconds, event.end_seconds) for event in events]
         plots.plot_timeline(path.name, model.classes, spans, length / stream.rate, Path(plot))
 
 
-def merged(windows: Iterable[Window]) -> Iterator[Window]:
-    """Each unbroken run of one label as one window, with its first result. Nulls give none."""
+def merged(windows: Iterable[Window], lead: int = 0) -> Iterator[Window]:
+    """Each unbroken run of one label as one window, with its first result. Nulls give none.
+
+    It starts `lead` frames early, to take in the windows that confirmed its label.
+    """
     run = None
     for window in windows:
         if run and window.result.label == run.result.label and window.start < run.end:
@@ -87,7 +92,8 @@ def merged(windows: Iterable[Window]) -> Iterator[Window]:
             continue
         if run:
             yield run
-        run = None if window.result.label is None else window
+        early = replace(window, start=max(window.start - lead, 0))
+        run = None if window.result.label is None else early
     if run:
         yield run
 
@@ -106,13 +112,16 @@ def _float(model: Model, frames: Frames) -> Iterator[Window]:
             recent.append(numbered)
             yield numbered[1]
 
-    for window in golden(model, remembered()):
+    def in_float(window: Window) -> Window:
         if recent[0][0] > window.start:
             raise KinegateError(f"The float back end takes windows of up to {_RECALLED} frames.")
         while recent[0][0] < window.start:
             recent.popleft()
         part = np.stack([frame for number, frame in recent if number < window.end])
-        yield replace(window, result=adapter(model.config).classify_float(model, part))
+        return replace(window, result=core.classify_float(model, part))
+
+    core = adapter(model.config)
+    return core.confirmed(model.config, map(in_float, golden(model, remembered())))
 
 
 def _simulated(simulator: str, model: Model, frames: Frames) -> Iterator[Window]:

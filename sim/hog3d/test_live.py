@@ -55,11 +55,14 @@ def test_an_overrun_is_flagged_and_passes():
 
 def test_a_camera_stream_raises_irq_for_a_masked_class_only():
     frames = corner_clip(small(width=52, height=32), 260)
-    labels = [window.result.label for window in live.results(CAMERA, frames)]
-    assert len(set(labels)) > 1
-    run = LiveRun(CAMERA, rate=1, frame_blank=100, irq_classes=[labels[0]])
-    assert len(list(run.events([frames], partial(golden, CAMERA)))) == len(labels)
-    assert run.interrupts == labels.count(labels[0])
+    frames[180:] = frames[180]
+    results = [window.result for window in live.results(CAMERA, frames)]
+    labels, winners = [r.label for r in results], [r.scores.argmax() for r in results]
+    assert set(labels) == {0, None} and 2 in winners  # which no other window confirms
+    for mask, interrupts in (([0], labels.count(0)), ([1, 2], 0)):
+        run = LiveRun(CAMERA, rate=1, frame_blank=100, irq_classes=mask)
+        assert len(list(run.events([frames], partial(golden, CAMERA)))) == len(labels)
+        assert run.interrupts == interrupts
 
 
 def test_a_camera_takes_clips_too():

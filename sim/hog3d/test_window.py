@@ -40,6 +40,7 @@ def test_live_windows_and_their_flags(simulator, config):
         reports={
             "flags": {"line": touched},
             "live": 1,
+            "first": starts == 0,
             "start": starts,
             "end": starts + config.window + 1,
         },

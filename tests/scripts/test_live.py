@@ -36,7 +36,7 @@ def test_runs_of_one_label_are_merged():
 
 def test_events_are_matched_to_the_actions_that_they_overlap():
     known = [(window(start, label), start + 35) for start, label in [(0, 2), (90, 1), (300, 0)]]
-    sightings, false_alarms = live_score._sightings([(100, 150, 1), (310, 350, 3)], known, 25)
+    sightings, false_alarms = live_score._sightings([(100, 150, 1), (310, 350, 3)], known, 25, 0)
     assert [(s.labels, s.delay) for s in sightings] == [((1,), 1.0), ((0,), None)]
     assert false_alarms == 1
 

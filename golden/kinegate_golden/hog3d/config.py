@@ -1,6 +1,6 @@
 """The video core's settings."""
 
-from math import comb
+from math import ceil, comb, sqrt
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -17,6 +17,7 @@ MIN_FRAMES = BOX_FRAMES + 1  # the last frame serves only the gradient in time
 
 PAPER_BOXES = (24, 32, 48, 64, 96, 136, 192)
 _AUTO_BOXES, _AUTO_HEIGHT = (16, 24, 32, 48), 144
+_LARGEST_SIDE = 4096
 _MOST_SVM_WEIGHTS = 1 << 23  # twice the block RAM of the largest device
 _BITS = {"guarded": range(4, 17), "paper": range(6, 28)}
 
@@ -29,7 +30,7 @@ class VideoConfig(Config):
     width: int = Field(320, ge=16, le=1920, description="Frame width in pixels")
     height: int = Field(240, ge=16, le=1088, description="Frame height in pixels")
     frame_rate: Annotated[float, Role.TRAINING] = Field(
-        25.0, gt=0, le=10_000, description="Frames a second that the model expects"
+        25.0, ge=0.001, le=10_000, description="Frames a second that the model expects"
     )
     max_frames: Annotated[int, Role.SPEED] = Field(
         1024, ge=MIN_FRAMES, le=65_535, description="Longest clip; sizes the histogram's counters"
@@ -41,6 +42,9 @@ class VideoConfig(Config):
     )
     boxes: tuple[int, ...] | Literal["auto"] = Field(
         PAPER_BOXES, description='Box sides in pixels, or "auto" for small ones that scale'
+    )
+    tiles: int = Field(
+        8192, ge=1, le=8192, description='Most of the smallest "auto" boxes that fill a frame'
     )
     gate: bool = Field(False, description="Count only the boxes in which something moves")
     gate_level: Annotated[float, Role.TRAINING] = Field(
@@ -54,13 +58,16 @@ class VideoConfig(Config):
     axes: int = Field(36, ge=1, le=128, description="Shortlist: values in a descriptor's sketch")
     banks: int = Field(20, ge=1, le=256, description="Shortlist: most words scored exactly")
     samples: Annotated[int, Role.TRAINING] = Field(
-        400, ge=1, description="Descriptors drawn from each clip for k-means"
+        400, ge=1, le=1_000_000, description="Descriptors drawn from each clip for k-means"
     )
     iterations: Annotated[int, Role.TRAINING] = Field(
-        20, ge=1, description="Most iterations of k-means"
+        20, ge=1, le=1_000_000, description="Most iterations of k-means"
     )
     refine: Annotated[int, Role.TRAINING] = Field(
-        0, ge=0, description="Steps that then tune the words to tell the classes apart"
+        0,
+        ge=0,
+        le=1_000_000,
+        description="Steps that then tune the words to tell the classes apart",
     )
     mirror: Annotated[bool, Role.TRAINING] = Field(
         False, description="Also train on mirror images, unless they look like another class"
@@ -72,7 +79,7 @@ class VideoConfig(Config):
         "chi2", description="The host's SVM, when the core has no classifier"
     )
     svm_cost: Annotated[float, Role.TRAINING] = Field(
-        10.0, gt=0, description="The SVM's penalty C for a training error"
+        10.0, ge=1e-6, le=1e9, description="The SVM's penalty C for a training error"
     )
 
     window: Annotated[int, Role.SPEED] = Field(
@@ -80,6 +87,9 @@ class VideoConfig(Config):
     )
     hop: Annotated[int, Role.SPEED] = Field(
         8, ge=8, le=256, multiple_of=8, description="Live: frames from one result to the next"
+    )
+    confirm: Annotated[Annotated[int, Field(ge=1, le=16)] | Literal["auto"], Role.SPEED] = Field(
+        "auto", description='Live: windows in a row that must agree on a label; "auto" is up to 3'
     )
     camera_width: Annotated[int, Role.SPEED] = Field(
         0, ge=0, le=4096, description="Width of a camera that the core crops and shrinks; 0 if none"
@@ -101,7 +111,10 @@ class VideoConfig(Config):
         7, ge=4, le=16, description="Layers of cells kept; those past 4 let the input run ahead"
     )
     lanes: Annotated[int, Role.SPEED] = Field(
-        640, ge=1, description="Most products a clock in the search; a DSP makes 2, or 4 at 4 bits"
+        640,
+        ge=1,
+        le=65_536,
+        description="Most products a clock in the search; a DSP makes 2, or 4 at 4 bits",
     )
     histogram: Annotated[Literal["chain", "ram"], Role.SPEED] = Field(
         "chain", description="The paper's chain of bins, or block RAM"
@@ -111,7 +124,8 @@ class VideoConfig(Config):
     def sides(self) -> tuple[int, ...]:
         """The box sides in use, ascending: those that fit the frame."""
         if self.boxes == "auto":
-            sides = {max(16, 8 * round(b * self.height / _AUTO_HEIGHT / 8)) for b in _AUTO_BOXES}
+            least = max(2, ceil(sqrt(self.width * self.height / self.tiles) / 8))
+            sides = {8 * max(least, round(b * self.height / _AUTO_HEIGHT / 8)) for b in _AUTO_BOXES}
         else:
             sides = set(self.boxes)
         return tuple(sorted(s for s in sides if s <= min(self.width, self.height)))
@@ -154,9 +168,11 @@ class VideoConfig(Config):
                 f"formats={self.formats} takes {allowed[0]} to {allowed[-1]} bits, not {self.bits}"
             )
         for side in () if self.boxes == "auto" else self.boxes:
-            if side < 16 or side % 8:
-                nearest = max(16, 8 * round(side / 8))
-                raise ValueError(f"a box side is a multiple of 8 from 16: {nearest}, not {side}")
+            if side != (nearest := min(max(16, 8 * round(side / 8)), _LARGEST_SIDE)):
+                raise ValueError(
+                    f"a box side is a multiple of 8 from 16 to {_LARGEST_SIDE}: "
+                    f"{nearest}, not {side}"
+                )
         if not self.sides:
             raise ValueError(f"none of the boxes fits a frame of {self.width}×{self.height}")
         camera = self.camera_width, self.camera_height, self.camera_skip, self.camera_format

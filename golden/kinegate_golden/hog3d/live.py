@@ -5,16 +5,19 @@ from itertools import islice
 
 from ..fixed import Ints
 from ..model import Model, Window
-from . import camera, inference, window
+from . import camera, confirmation, inference, window
 from .config import VideoConfig
 
 
 def results(model: Model[VideoConfig], frames: Iterable[Ints]) -> Iterator[Window]:
-    """Each result equals that of its frames sent as a clip."""
+    """Each histogram and its votes are those of the window's frames sent as a clip."""
     config = model.config
     kept = (
         camera.pixels(config, frame[None])[0]
         for frame in islice(frames, 0, None, config.camera_skip)
     )
-    for start, counts in window.slide(config, inference.layer_bags(model, kept)):
-        yield Window(start, start + window.span(config), inference.label(model, counts))
+    windows = (
+        Window(start, start + window.span(config), inference.label(model, counts))
+        for start, counts in window.slide(config, inference.layer_bags(model, kept))
+    )
+    return confirmation.confirmed(config, windows)

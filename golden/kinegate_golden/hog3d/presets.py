@@ -24,6 +24,7 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
             "bits": 4,
             "formats": "guarded",
             "boxes": "auto",
+            "tiles": 134,  # block RAM grows with them, and these fill the ECP5-85F's
             "gate": True,
             "words": 256,
             "search": "shortlist",

@@ -16,6 +16,7 @@ from .assembly import Assembly
 from .camera import Camera
 from .cell import CellNorm, CellSum
 from .classifier import Classifier
+from .confirmation import Confirmation
 from .framer import Framer
 from .gate import Gate
 from .gradient import Gradient
@@ -31,8 +32,8 @@ class VideoCore(Core):
     """HOG3D and a bag of words, with no frame buffer and no external memory.
 
     framer → camera → gradient → gate → projection → cell_sum → cell_norm → assembly → search →
-    histogram → window → classifier. The four units after the gradient run freely, and one FIFO at
-    their end has room for all that is in them.
+    histogram → window → classifier → confirmation. The four units after the gradient run freely,
+    and one FIFO at their end has room for all that is in them.
     """
 
     def __init__(self, config: VideoConfig, weights: Weights) -> None:
@@ -55,6 +56,7 @@ class VideoCore(Core):
         }
         if config.classifier != "none":
             units["classifier"] = Classifier(config, weights, space)
+            units["confirmation"] = Confirmation(config)
         super().__init__(VideoInterface(config), space, units)
 
     def wire(self, m: Module) -> None:
@@ -118,17 +120,32 @@ class VideoCore(Core):
             counts.o.ready.eq(tail.ready),
         ]
         if classifier := self.units.get("classifier"):
-            found, result = classifier.o.payload, self.control.result
             m.d.comb += [
                 classifier.i.valid.eq(source.valid & counts.i.ready),
                 classifier.i.payload.eq(source.payload),
                 source.ready.eq(counts.i.ready & classifier.i.ready),
-                result.valid.eq(classifier.o.valid),
-                result.payload.label.eq(found.label),
-                result.payload.null.eq(found.empty),
-                *(
-                    score.eq(votes)
-                    for score, votes in zip(result.payload.scores, found.scores, strict=True)
-                ),
-                classifier.o.ready.eq(result.ready),
             ]
+            self._wire_label(m)
+
+    def _wire_label(self, m: Module) -> None:
+        """The classifier and the window's report both wait until the confirmed label is taken."""
+        found, reports = self.units["classifier"].o, self.units["window"].reports
+        confirmation, result = self.units["confirmation"], self.control.result
+        verdict = confirmation.i.payload
+        m.d.comb += [
+            confirmation.i.valid.eq(found.valid & reports.valid),
+            verdict.label.eq(found.payload.label),
+            verdict.null.eq(found.payload.empty),
+            verdict.live.eq(reports.payload.live),
+            verdict.first.eq(reports.payload.first),
+            verdict.flagged.eq(reports.payload.flags.as_value().any()),
+            result.valid.eq(confirmation.o.valid),
+            result.payload.label.eq(confirmation.o.payload.label),
+            result.payload.null.eq(confirmation.o.payload.null),
+            *(
+                score.eq(votes)
+                for score, votes in zip(result.payload.scores, found.payload.scores, strict=True)
+            ),
+            confirmation.o.ready.eq(result.ready),
+            found.ready.eq(result.ready),
+        ]

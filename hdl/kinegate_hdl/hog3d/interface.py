@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from kinegate_golden.errors import KinegateError
-from kinegate_golden.hog3d import camera, window
+from kinegate_golden.hog3d import camera, confirmation, window
 from kinegate_golden.hog3d.config import BOX_FRAMES, MIN_FRAMES, STEP, VideoConfig
 
 from ..common.interface import Beats, Interface, Workload
@@ -125,9 +125,13 @@ class VideoInterface(Interface[VideoConfig]):
         config = self.config
         return (
             f"Every {config.hop * config.camera_skip} frames, a result covers the last "
-            f"{window.span(config)}, and equals that of those frames sent as a clip. The stream "
+            f"{window.span(config)}, with the counts of those frames sent as a clip. The stream "
             "starts at the first `tuser` after the clips in flight have their results. A frame "
             "that starts while a broken one is being made up is dropped, flagged and not numbered."
+        ) + bool(self.scores) * (
+            f" A label is given once it has won {confirmation.to_begin(config)} window(s) in a row,"
+            " or the stream's first. It stands until a window is null or flagged, or until others "
+            f"have won {confirmation.to_end(config)} in a row. `scores` are the window's own."
         )
 
     def _result_note(self) -> str:

@@ -14,7 +14,7 @@ from ..common.ram import Ram
 from .histogram import count_layout
 from .ledger import ENTRY, FLAGS
 
-REPORT = data.StructLayout({"flags": FLAGS, "live": 1, "start": 32, "end": 32})
+REPORT = data.StructLayout({"flags": FLAGS, "live": 1, "first": 1, "start": 32, "end": 32})
 
 
 class Window(wiring.Component):
@@ -27,7 +27,7 @@ class Window(wiring.Component):
         for each window.
     entries, reports
         The framer's entry for each histogram in, and a report for each one out: the flags of all
-        the frames that it covers and, when live, their numbers.
+        the frames that it covers and, when live, their numbers and whether it is the `first`.
     live
         The framer's mode.
     started
@@ -94,7 +94,7 @@ class Window(wiring.Component):
     def _report(self, m: Module, opening: Value) -> tuple[Value, Value]:
         """Returns whether a live layer begins in this clock, and whether it completes a window."""
         config, entry = self._config, self.entries.payload
-        pending, start = Signal(), Signal(32)
+        pending, first, start = Signal(), Signal(init=1), Signal(32)
         wait = Signal(range(max(self._layers, config.hop // STEP, 2)), init=self._layers - 1)
         # An entry is for a layer's last eight frames, so a window's first are two entries back.
         recent = Signal(data.ArrayLayout(FLAGS, self._layers + 1))
@@ -109,6 +109,8 @@ class Window(wiring.Component):
                 m.d.sync += [
                     wait.eq(config.hop // STEP - 1),
                     start.eq(start + config.hop * config.camera_skip),
+                    first.eq(0),
+                    report.first.eq(first),
                     report.start.eq(start),
                     report.end.eq(start + window.span(config)),
                 ]
@@ -116,7 +118,7 @@ class Window(wiring.Component):
                     raised = Cat(each[name] for each in (entry.flags, *recent))
                     m.d.sync += report.flags[name].eq(raised.any())
             with m.If(entry.void):
-                m.d.sync += [recent.eq(0), wait.eq(wait.init), start.eq(0)]
+                m.d.sync += [recent.eq(0), wait.eq(wait.init), first.eq(1), start.eq(0)]
         with m.If(pending & self.reports.ready):
             m.d.sync += pending.eq(0)
 

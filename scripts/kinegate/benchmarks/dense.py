@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kinegate_golden.errors import KinegateError
+from kinegate_golden.errors import missing_extra
 from kinegate_golden.gesture.config import GestureConfig
 from kinegate_golden.gesture.reference import CLUSTER_FLOOR, WHOLE_FLOOR
 from kinegate_golden.model import Model
@@ -13,7 +13,7 @@ try:
     import torch
     from torch.nn import functional
 except ImportError as error:
-    raise KinegateError("This baseline needs PyTorch: pip install '.[train]'") from error
+    raise missing_extra("This baseline", "PyTorch", "train") from error
 
 
 def dense_network(model: Model[GestureConfig]) -> Callable[[np.ndarray], np.ndarray]:

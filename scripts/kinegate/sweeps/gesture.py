@@ -57,7 +57,10 @@ def gestures(readings: Readings, samples: Sequence[Sample]) -> list[Any]:
 
 
 def read(config: GestureConfig, paths: Sequence[Path]) -> Reading[Example]:
-    return Reading(ADAPTER.examples(config, paths), [])
+    found = ADAPTER.examples(config, paths)
+    return Reading(
+        found, [f"Left out: {path} has no frames." for path in paths if path not in found]
+    )
 
 
 def train(

@@ -33,12 +33,12 @@ CODE = Code(
 )
 
 _CLIPS = 16  # a task
-_AFTER_SCORING = {"pixels_per_beat", "layers", "lanes", "histogram"}
+_AFTER_SCORING = {"pixels_per_beat", "layers", "lanes", "histogram", "confirm"}
 _AFTER_COUNTING = _AFTER_SCORING | {"classifier", "kernel", "svm_cost"}
 _AFTER_DESCRIBING = _AFTER_COUNTING | {"seed", "words", "samples", "iterations", "refine"}
 _AFTER_DESCRIBING |= {"search", "axes", "banks", "window", "hop"}
 _AFTER_FLOAT = _AFTER_DESCRIBING | {"bits", "formats", "mirror"}
-_AFTER_DECODING = _AFTER_FLOAT | {"boxes", "gate", "gate_level"}
+_AFTER_DECODING = _AFTER_FLOAT | {"boxes", "tiles", "gate", "gate_level"}
 
 
 @dataclass(frozen=True)

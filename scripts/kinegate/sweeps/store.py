@@ -2,7 +2,6 @@
 
 import mmap
 import pickle
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
@@ -10,11 +9,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kinegate_golden.files import write_whole
+from kinegate_hdl.cache import unused
 
 from .tasks import Task
 
 R = TypeVar("R")
-_UNUSED_SECONDS = 14 * 24 * 3600
 _ALIGNMENT = 64
 _HEADER = 8  # bytes at the end of a file that give the length of its index
 
@@ -48,9 +47,8 @@ class Store:
         """Results of older code are never asked for again, so they go with age."""
         for pattern in ("*.result", ".*.partial"):
             for path in self.folder.glob(pattern):
-                with suppress(FileNotFoundError):  # another sweep has just removed it
-                    if time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
-                        path.unlink()
+                if unused(path):
+                    path.unlink(missing_ok=True)
 
     def _path(self, task: Task[Any]) -> Path:
         return self.folder / f"{task.step}-{task.key}.result"

@@ -12,7 +12,7 @@ from joblib import Parallel, cpu_count, delayed
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
-from kinegate_golden.errors import KinegateError
+from kinegate_golden.errors import KinegateError, missing_extra
 
 from .store import Store
 from .tasks import Task
@@ -118,7 +118,7 @@ def started(
     try:
         from distributed import Client
     except ModuleNotFoundError as error:
-        raise KinegateError("A cluster needs Dask: pip install '.[cluster]'") from error
+        raise missing_extra("A cluster", "Dask", "cluster") from error
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -16,6 +16,7 @@ from kinegate_golden.hog3d.descriptor import describe
 from kinegate_golden.hog3d.formats import formats
 from kinegate_golden.hog3d.gradient import sub_cells
 from kinegate_golden.hog3d.projection import project
+from kinegate_golden.settings import preset
 
 PHI = (1 + 5**0.5) / 2
 AXES = np.array(
@@ -134,3 +135,12 @@ def test_paper_formats_round_each_stage_as_figure_2_says(n):
 def test_a_clip_that_does_not_fit_is_refused(shape, message):
     with pytest.raises(KinegateError, match=message):
         describe(VideoConfig(width=24, height=24), np.zeros(shape, np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "sides"),
+    [(180, 144, (16, 24, 32, 48)), (320, 240, (24, 40, 56, 80)), (320, 180, (24, 32, 40, 64))],
+)
+def test_auto_boxes_are_no_more_numerous_in_a_wide_frame(width, height, sides):
+    assert preset("hog3d-small", width=width, height=height).sides == sides
+    assert VideoConfig(width=320, height=180, boxes="auto").sides == (16, 32, 40, 64)

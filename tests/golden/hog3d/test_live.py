@@ -8,12 +8,14 @@ import pytest
 
 from hog3d.scan import corner_clip, small, tiny_model
 from kinegate_golden.hog3d import camera, live
+from kinegate_golden.hog3d.confirmation import confirmed
 from kinegate_golden.hog3d.inference import classify
+from kinegate_golden.model import Result, Window
 
 
 @pytest.mark.parametrize(("window", "hop"), [(16, 8), (32, 8), (24, 16), (16, 32)])
 def test_each_window_equals_its_frames_as_a_clip(window, hop):
-    model = tiny_model(window=window, hop=hop)
+    model = tiny_model(window=window, hop=hop, confirm=1)
     stream = corner_clip(model.config, 70)
     found = list(live.results(model, iter(stream)))
     assert [each.start for each in found] == list(range(0, 70 - window, hop))
@@ -22,6 +24,26 @@ def test_each_window_equals_its_frames_as_a_clip(window, hop):
         assert each.end - each.start == window + 1
         assert each.result.label == expected.label
         assert (each.result.histogram == expected.histogram).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "own", "standing"),
+    [
+        ({}, ".3111101.", "....1111."),  # an action's start and end look like others
+        ({}, ".11.11.111", ".........1"),
+        ({}, "12.1", "11.."),
+        ({}, "1112222221", "1111111222"),
+        ({}, "1110202022", "1111111..."),  # no label outlives the evidence for it
+        ({"confirm": 1}, ".3110.", ".3110."),
+        ({"confirm": 2}, ".10110", "....11"),
+        ({"window": 24}, "022222", "000022"),
+        ({"window": 32, "hop": 16}, ".0.12", ".0.12"),  # brief motion is in only two windows
+    ],
+)
+def test_a_label_stands_once_windows_agree(settings, own, standing):
+    windows = [Window(0, 0, Result(None if c == "." else int(c), np.zeros(4))) for c in own]
+    labels = [each.result.label for each in confirmed(small(**settings), windows)]
+    assert "".join("." if label is None else str(label) for label in labels) == standing
 
 
 def test_an_endless_camera_is_numbered_in_its_own_frames():
