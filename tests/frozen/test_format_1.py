@@ -1,8 +1,9 @@
 """Model files of format 1, which every later version must open whole and with the same results.
 
 The files here are never made again: a new format gets files of its own. The models were trained on
-rendered samples. `video` has a gate, a shortlist and the core's classifier, and `video-host` has
-the paper's formats and the host's χ² SVM. Each `.jsonl` is what `run` gave for the `.npz`'s inputs.
+rendered samples. `video` has a gate, a shortlist and the core's classifier, `video-host` has the
+paper's formats and the host's χ² SVM, and `video-wide` has "auto" boxes at 320×180. Each `.jsonl`
+is what `run` gave for the inputs in a `.npz`.
 """
 
 import json
@@ -17,7 +18,12 @@ from safetensors.numpy import load_file
 import kinegate
 
 HERE = Path(__file__).parent
-INPUTS = {"video": "video.npz", "video-host": "video.npz", "radar": "radar.npz"}
+INPUTS = {
+    "video": "video.npz",
+    "video-host": "video.npz",
+    "video-wide": "video-wide.npz",
+    "radar": "radar.npz",
+}
 
 pytestmark = pytest.mark.parametrize("name", INPUTS)
 
