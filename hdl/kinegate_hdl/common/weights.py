@@ -114,8 +114,11 @@ class WeightSpace:
         """A memory that starts with `values`, a 2-D array of elements of `shape`."""
         memory = WeightMemory(name, np.asarray(values), Shape.cast(shape), self.size)
         self.memories.append(memory)
-        if self.size > 1 << LOAD["address"].width:
-            raise KinegateError(f"The model is too large to hold on chip: '{name}' does not fit.")
+        if self.size > (most := 1 << LOAD["address"].width):
+            raise KinegateError(
+                f"The model is too large to hold on chip: its weights need over {4 * most >> 20} "
+                "MB of addresses. Make it smaller, or for radar set external=true."
+            )
         return memory
 
     def register(self, name: str, values: ArrayLike, shape: ShapeLike) -> WeightMemory:
