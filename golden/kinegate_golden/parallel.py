@@ -1,6 +1,7 @@
 """Work on many items: on all processors, or one item at a time as each is asked for."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -22,6 +23,18 @@ def in_parallel(function: Callable[[A], T], items: Sequence[A], description: str
             return [job.result() for job in track(jobs, description)]
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def ahead(items: Iterator[T], count: int) -> Generator[T, None, None]:
+    """The items, none of them None, made by another thread up to `count` before they are needed.
+
+    An error is raised only when its item is reached. Closing waits for the thread.
+    """
+    with ThreadPoolExecutor(1) as thread:
+        jobs = deque(thread.submit(next, items, None) for _ in range(count))
+        while (item := jobs.popleft().result()) is not None:
+            jobs.append(thread.submit(next, items, None))
+            yield item
 
 
 class Mapped(Sequence[T]):

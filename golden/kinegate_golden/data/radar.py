@@ -5,7 +5,7 @@ model's `full_scale`.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, takewhile
 from pathlib import Path
@@ -38,33 +38,29 @@ def shape(path: Path) -> tuple[int, ...]:
 def values(path: Path, frames: int | None = None) -> np.ndarray:
     """A file's values as they were recorded: all finite, and none negative."""
     with _opened(path) as ((length, *frame), channels):
-        length = min(length, frames or length)
-        if length * math.prod(frame) > _MOST_VALUES:
-            raise KinegateError(
-                f"{path} has more than {_MOST_VALUES:,} values. Cut it into single gestures."
-            )
-        return _slice(path, channels, 0, length).reshape(length, *frame)
+        return _slice(path, channels, frame, 0, min(length, frames or length))
 
 
 def read(config: GestureConfig, path: Path, frames: int | None = None) -> Floats:
     """A file's gesture, or its first `frames`, in 0…1 and checked against the model's input."""
-    if (length := _length(config, path, frames)) > config.max_frames:
-        raise KinegateError(
-            f"{path} has {length:,} frames, and the core takes up to {config.max_frames:,}. "
-            "Cut it into single gestures, raise max_frames, or run it with --live."
-        )
-    recorded = values(path, length)
+    with _opened(path) as (found, channels):
+        if (length := _length(config, path, found, frames)) > config.max_frames:
+            raise KinegateError(
+                f"{path} has {length:,} frames, and the core takes up to {config.max_frames:,}. "
+                "Cut it into single gestures, raise max_frames, or run it with --live."
+            )
+        recorded = _slice(path, channels, found[1:], 0, length)
     _check_peak(config, path, float(recorded.max()))
     return _scaled(config, recorded)
 
 
 def stream(config: GestureConfig, path: Path, frames: int | None = None) -> Iterator[Floats]:
     """The frames that `read` would give, of a file of any length, in flat memory."""
-    length, peak = _length(config, path, frames), 0.0
-    with _opened(path) as ((_, *frame), channels):
-        step = max(1, _STREAMED_VALUES // math.prod(frame))
+    with _opened(path) as (found, channels):
+        length, peak = _length(config, path, found, frames), 0.0
+        step = max(1, _STREAMED_VALUES // math.prod(found[1:]))
         for at in range(0, length, step):
-            recorded = _slice(path, channels, at, min(at + step, length)).reshape(-1, *frame)
+            recorded = _slice(path, channels, found[1:], at, min(at + step, length))
             peak = max(peak, float(recorded.max()))
             # A stream may start quietly, so only its end can show that it is too weak.
             if peak > config.full_scale or at + step >= length:
@@ -78,9 +74,9 @@ def encode(config: GestureConfig, recording: Floats) -> Ints:
     return (recording * greatest + 0.5).astype(np.min_scalar_type(greatest))
 
 
-def _length(config: GestureConfig, path: Path, frames: int | None) -> int:
+def _length(config: GestureConfig, path: Path, found: Sequence[int], frames: int | None) -> int:
     """How many frames to read, once they are seen to have the model's shape."""
-    length, *frame = shape(path)
+    length, *frame = found
     expected = [config.height, config.width, config.channels]
     if frame != expected:
         raise KinegateError(
@@ -92,7 +88,13 @@ def _length(config: GestureConfig, path: Path, frames: int | None) -> int:
     return min(length, frames or length)
 
 
-def _slice(path: Path, channels: _Channels, start: int, stop: int) -> np.ndarray:
+def _slice(
+    path: Path, channels: _Channels, frame: Sequence[int], start: int, stop: int
+) -> np.ndarray:
+    if (stop - start) * math.prod(frame) > _MOST_VALUES:
+        raise KinegateError(
+            f"{path} has more than {_MOST_VALUES:,} values. Cut it into single gestures."
+        )
     array = np.stack([channel[start:stop] for channel in channels], axis=-1)
     if array.dtype == np.float16:
         array = array.astype(np.float32)
@@ -104,7 +106,7 @@ def _slice(path: Path, channels: _Channels, start: int, stop: int) -> np.ndarray
             f"{path} has values down to {least:.4g}. The core takes magnitudes, from zero up: "
             "subtract the noise floor and clip at zero."
         )
-    return array
+    return array.reshape(stop - start, *frame)
 
 
 def _check_peak(config: GestureConfig, path: Path, peak: float) -> None:

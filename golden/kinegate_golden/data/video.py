@@ -1,7 +1,7 @@
 """The one video reader: any file, to the grey frames that a model expects."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from math import prod
@@ -17,6 +17,7 @@ from ..errors import KinegateError
 from ..files import check_readable
 from ..hog3d import camera, window
 from ..hog3d.config import MIN_FRAMES, VideoConfig
+from ..parallel import ahead
 from . import pacing
 from .arrays import HDF5_SUFFIXES, read_npy
 from .container import decoded
@@ -30,6 +31,7 @@ SUFFIXES = frozenset(
 )
 _LONGEST_SIDE = 8192  # of a file's frames
 _MOST_PIXELS = 1 << 32  # in one clip, which is held in memory
+_AHEAD = 8  # frames that are decoded while the ones before are scaled and described
 _COLOURS = 4  # an axis this short is a still picture's colours
 _BORDER = 128  # mid grey makes the weakest edge, on average, against a picture
 _SURELY_LONGER = 2  # a header's length is only a hint: refuse on it alone past this factor
@@ -72,7 +74,8 @@ def open_video(path: Path) -> Iterator[tuple[Source, Iterator[Pixels]]]:
             if stream.codec_context is None:
                 raise KinegateError(f"{path} has a kind of video that FFmpeg cannot decode.")
             _check_size(path, stream.width, stream.height)
-            yield _upright(stream, decoded(path, container, stream))
+            with closing(ahead(decoded(path, container, stream), _AHEAD)) as frames:
+                yield _upright(stream, frames)
     except (av.FFmpegError, OSError) as error:
         raise KinegateError(f"Cannot read the video {path}: {error.strerror}.") from error
 

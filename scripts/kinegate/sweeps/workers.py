@@ -2,6 +2,7 @@
 
 import os
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -76,6 +77,8 @@ class Local:
                         yield task, _DIED
 
     def _started(self, store: Store, tasks: Sequence[Task[Any]]) -> Iterator[Done]:
+        # joblib replaces a worker whose memory has grown, which loses no work.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
         parallel = Parallel(self.count, return_as="generator_unordered", batch_size=1)
         return parallel(delayed(perform)(store, task) for task in tasks)
 
