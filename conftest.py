@@ -31,3 +31,11 @@ def real_data():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"no real data in {folder}; set KINEGATE_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def gcc():
+    """The C compiler that came with the tools, or the machine's if they were already there."""
+    from kinegate_hdl import tools
+
+    return next(tools.folder().glob("bin/*-gcc"), "gcc")

@@ -11,7 +11,7 @@ from cocotbext import axi
 
 from kinegate_golden.model import Result
 from kinegate_hdl.common.interface import Beats, Interface
-from kinegate_hdl.common.registers import WEIGHTS
+from kinegate_hdl.common.registers import weight_writes
 
 from .drivers import pauses, reset
 
@@ -139,8 +139,8 @@ class CorePorts:
 
     async def load(self, image: Iterable[tuple[int, int]]) -> None:
         """Writes `WeightSpace.image()`, or a part of it."""
-        for address, word in image:
-            await self.write(WEIGHTS, word, int(address))
+        for address, word in weight_writes(list(image)).tolist():
+            await self.write(address, word)
 
 
 def _check_answer(answer: Any, refused: bool) -> None:

@@ -102,7 +102,7 @@ def test_no_output_follows_an_input_in_the_same_clock():
     assert combinational_paths(cores.build(model("hog3d"))) == set()
 
 
-def test_two_exports_build_in_one_design(folder, core):
+def test_two_exports_build_in_one_design(folder, core, gcc):
     first = set(contents(folder))
     second = {path.name for path in export(model(core), folder, prefix="other")}
     assert not first & second and first | second == set(contents(folder))
@@ -110,7 +110,7 @@ def test_two_exports_build_in_one_design(folder, core):
     sources = sorted(path.name for path in folder.glob("*.v"))
     assert run(folder, "iverilog", "-s", tops[0], "-s", tops[1], "-o", "both.vvp", *sources) == ""
     (folder / "both.c").write_text(f'#include "kinegate_{core}.h"\n#include "other_{core}.h"\n')
-    run(folder, "gcc", "-Wall", "-Werror", "-c", "both.c")
+    run(folder, gcc, "-Wall", "-Werror", "-c", "both.c")
 
 
 HOST = """
@@ -129,11 +129,11 @@ int main(void) {
 """
 
 
-def test_the_header_loads_the_weights_and_keeps_names_as_text(folder, core):
+def test_the_header_loads_the_weights_and_keeps_names_as_text(folder, core, gcc):
     name = f"kinegate_{core}"
     host = HOST.replace("_NAMES", "_names").replace("NAME", name).replace("_names", "_NAMES")
     (folder / "host.c").write_text(host.replace("UPPER", name.upper()))
-    run(folder, "gcc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "host.c")
+    run(folder, gcc, "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "host.c")
     words = len(cores.interface(CONFIGS[core]).packet_names)
     assert run(folder, "./a.out") == "/".join([*NAMES, str(words)])
     window = np.fromfile(folder / "window.bin", "<u4")[0x1000 // 4 :]

@@ -49,7 +49,7 @@ def test_a_core_inside_an_amaranth_design(simulator):
     assert leds == 1 << classify(model, frames).label
 
 
-def test_the_driver_compiles(tmp_path):
+def test_the_driver_compiles(tmp_path, gcc):
     kinegate.export(RADAR, tmp_path)
     (tmp_path / "driver.c").write_text(example("c"))
-    subprocess.run(["gcc", "-Wall", "-Werror", "-c", "driver.c"], cwd=tmp_path, check=True)
+    subprocess.run([gcc, "-Wall", "-Werror", "-c", "driver.c"], cwd=tmp_path, check=True)

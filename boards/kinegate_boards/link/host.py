@@ -16,7 +16,7 @@ from kinegate_golden.errors import KinegateError
 from kinegate_golden.model import Model, Result, Window
 from kinegate_golden.progress import track
 from kinegate_hdl import cores
-from kinegate_hdl.common.registers import LIVE, WEIGHTS
+from kinegate_hdl.common.registers import LIVE, weight_writes
 
 from . import protocol
 from .protocol import END, ESCAPE, RESTART, Status
@@ -91,7 +91,7 @@ class Board:
                 f"The board on {self._port} was built with other settings than this model's. "
                 "Run `kinegate build` with the same --model and --set, and program the board."
             )
-        image = cores.weight_image(self._model) * (4, 1) + (WEIGHTS, 0)
+        image = weight_writes(cores.weight_image(self._model))
         requests = _requests(protocol.writes(image))
         self._persist(lambda: self._send(track(requests, "Loading the weights")))
 

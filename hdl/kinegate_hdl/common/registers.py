@@ -4,6 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 IDENTITY = 0x4B47_0001  # "KG", and the version of this map
 NULL_LABEL = 0xFFFF_FFFF
 WEIGHTS = 0x1000
@@ -102,3 +105,8 @@ def _registers(
         yield Register("class_mask", 0x100, "read, write", meaning, words=-(-classes // 32))
         meaning = "The last result's scores. They belong together if RESULTS has not changed"
         yield Register("last_scores", 0x400, "read", meaning, words=classes)
+
+
+def weight_writes(image: ArrayLike) -> np.ndarray:
+    """Rows of `WeightSpace.image()` as a host writes them: a byte address and a word."""
+    return np.asarray(image, np.int64).reshape(-1, 2) * (4, 1) + (WEIGHTS, 0)

@@ -20,7 +20,7 @@ from kinegate_golden.model import Model
 
 from .. import cores
 from ..common.core import Core
-from ..common.registers import NULL_LABEL, WEIGHTS
+from ..common.registers import NULL_LABEL, WEIGHTS, weight_writes
 from ..verilog import Verilog, convert
 from . import testbench
 from .folder import write_export
@@ -107,7 +107,7 @@ def _files(
 def _weight_image(core: Core) -> bytes:
     """Pairs of byte address and word. The first is not to write, but to check by reading."""
     fingerprint = core.interface.register_map["fingerprint"]
-    writes = core.space.image().astype(np.int64) * (4, 1) + (WEIGHTS, 0)
+    writes = weight_writes(core.space.image())
     return np.vstack([(fingerprint.address, fingerprint.reset), writes]).astype("<u4").tobytes()
 
 

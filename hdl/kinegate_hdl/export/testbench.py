@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ..common.interface import Beats, Interface
-from ..common.registers import LIVE, MEMORY_BASE, WEIGHTS
+from ..common.registers import LIVE, MEMORY_BASE, weight_writes
 from ..verilog import Verilog
 from .rendering import render
 
@@ -37,8 +37,8 @@ def script(
     """The steps that load `image` and send the inputs back to back. Their beats go to `beats`."""
     registers = interface.register_map
     yield from _opening(interface)
-    for address, word in [] if image is None else image.tolist():
-        yield _step("write", WEIGHTS + 4 * address, word)
+    for address, word in [] if image is None else weight_writes(image).tolist():
+        yield _step("write", address, word)
     count = 0
     for x in inputs:
         for name, value in interface.registers(x).items():
