@@ -79,7 +79,7 @@ class VideoConfig(Config):
         "chi2", description="The host's SVM, when the core has no classifier"
     )
     svm_cost: Annotated[float, Role.TRAINING] = Field(
-        10.0, ge=1e-6, le=1e9, description="The SVM's penalty C for a training error"
+        100.0, ge=1e-6, le=1e9, description="The SVM's penalty C for a training error"
     )
 
     window: Annotated[int, Role.SPEED] = Field(

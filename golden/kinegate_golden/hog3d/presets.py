@@ -35,7 +35,6 @@ PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
             "iterations": 5,
             "refine": 300,
             "mirror": True,
-            "svm_cost": 100.0,
             "pixels_per_beat": 4,
             "layers": 5,
             "lanes": 160,
