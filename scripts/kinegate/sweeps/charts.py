@@ -63,9 +63,11 @@ def frontier(sweep: Sweep, path: Path) -> Picture:
         if others := [point for point in sweep.candidates if point not in edge]:
             axes.plot(*places(others), "x", color="0.45", label="Other points")
         axes.step(*places(edge), where="post", label="Frontier", **look(0))
-        for number, (point, place) in enumerate(zip(edge, places(edge).T, strict=True)):
-            offset = (8, -14) if number % 2 else (8, 8)
-            axes.annotate(point.label, place, offset, textcoords="offset points", fontsize=8)
+        for point, place in zip(edge, places(edge).T, strict=True):
+            # Nothing lies above and to the left of a frontier.
+            axes.annotate(
+                point.label, place, (-7, 5), textcoords="offset points", ha="right", size=8
+            )
         if smallest := sweep.smallest:
             within = f"The best less {100 * sweep.loss:g} percentage point(s)"
             axes.axhline(100 * sweep.least_accuracy, color="0.3", linestyle=":", label=within)
