@@ -11,6 +11,8 @@ from math import ceil
 from amaranth.hdl import Fragment, _ir, _nir
 from amaranth.lib import wiring
 
+from kinegate_hdl.verilog import no_collection
+
 from .devices import Area, Family, Ram
 
 # LUTs for a bit of each kind of operator, on an ECP5 and on a Xilinx part. They were fitted to the
@@ -22,6 +24,7 @@ _LEAST_XILINX_PRODUCT = 9  # bits; Yosys makes a narrower one of LUTs
 _SHIFT_REGISTER = range(3, 33)  # the delays that Yosys puts in one Xilinx LUT
 
 
+@no_collection()
 def estimate_parts(top: wiring.Component, cuts: Sequence[str], family: Family) -> dict[str, Area]:
     """The area of each submodule in `cuts`, less those inside it, as `parts.split` names them."""
     design = _cells_of(top)

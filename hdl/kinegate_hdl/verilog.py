@@ -84,7 +84,7 @@ def convert(
     component makes its own `sync` domain, that is `aclk` with a synchronous `aresetn`.
     `wires` are values to name in the top module, for a testbench or a logic analyser.
     """
-    with _no_collection():
+    with no_collection():
         design, ports = netlist(component, name, wires)
         text = _write_verilog(_rtlil(design))
     files: dict[str, str] = {}
@@ -95,7 +95,7 @@ def convert(
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
+def no_collection() -> Iterator[None]:
     """Elaboration makes millions of objects that all stay alive; scanning them wastes a quarter."""
     enabled = gc.isenabled()
     gc.disable()
