@@ -31,7 +31,7 @@ SUFFIXES = frozenset(
 )
 _LONGEST_SIDE = 8192  # of a file's frames
 _MOST_PIXELS = 1 << 32  # in one clip, which is held in memory
-_AHEAD = 8  # frames by which decoding may lead scaling, and scaling a stream's reader
+_AHEAD = 8  # frames that are decoded while the ones before are scaled and described
 _COLOURS = 4  # an axis this short is a still picture's colours
 _BORDER = 128  # mid grey makes the weakest edge, on average, against a picture
 _SURELY_LONGER = 2  # a header's length is only a hint: refuse on it alone past this factor
@@ -129,10 +129,9 @@ def stream(config: VideoConfig, path: Path, frames: int | None = None) -> Iterat
     """The frames that `read` would give, of a file of any length, in flat memory."""
     count = 0
     with open_video(path) as (source, images):
-        with closing(ahead(islice(_fitted(config, source, images), frames), _AHEAD)) as fitted:
-            for image in fitted:
-                count += 1
-                yield image
+        for image in islice(_fitted(config, source, images), frames):
+            count += 1
+            yield image
     if count < (least := window.span(config)):
         found = _frames(config, frame_step(config, source), count)
         raise TooShort(f"{path} has {found}, and a live result needs {least}.")
