@@ -24,7 +24,11 @@ _TRAINED_ON = "host.trained_on"
 
 def train(data: str | Path, config: Config, *, everything: bool = False) -> Model:
     """Train on a data set. Its published test part, if any, is kept out unless `everything`."""
-    dataset = adapter(config).scan(Path(data))
+    return train_on(adapter(config).scan(Path(data)), config, everything=everything)
+
+
+def train_on(dataset: Dataset, config: Config, *, everything: bool) -> Model:
+    """`train`, on a folder that has been scanned already."""
     if dataset.has_split and not everything:
         [fold] = protocols.folds(dataset, "split")
         if fold.test and not protocols.missing_classes(dataset, fold.train):

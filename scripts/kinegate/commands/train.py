@@ -23,14 +23,15 @@ def command(
     from kinegate_golden import files, modelfile, settings
 
     from ..cores import adapter
-    from ..training import train
+    from ..training import train_on
 
     config = settings.preset(preset, **settings.parse(overrides))
     files.check_writable(out)
+    dataset = adapter(config).scan(data)
     if out.exists():
-        inputs = [Path(preset), *(sample.path for sample in adapter(config).scan(data).samples)]
+        inputs = [Path(preset), *(sample.path for sample in dataset.samples)]
         files.check_apart([out], {path.resolve() for path in inputs if path.exists()})
-    model = train(data, config, everything=everything)
+    model = train_on(dataset, config, everything=everything)
     modelfile.save(model, out)
     if json:
         values = model.config.model_dump(mode="json")
