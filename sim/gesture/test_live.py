@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from cocotb.triggers import ClockCycles
 
 from kinegate_golden.gesture import live
@@ -32,9 +33,10 @@ def with_longest(model, longest):
     return replace(model, weights=model.weights | settings(segmenter={"longest": longest}))
 
 
-def test_at_the_safe_rate_nothing_is_lost():
+@pytest.mark.parametrize("name", ["odd", "ones", "external"])
+def test_at_the_safe_rate_nothing_is_lost(name):
     """The worst case: every frame is dense, and a gesture by itself."""
-    model = with_longest(lively(CONFIGS["odd"]), 1)
+    model = with_longest(lively(CONFIGS[name]), 1)
     config = model.config
     frames = dense_stream(config, 24)
     interface = GestureInterface(config)
