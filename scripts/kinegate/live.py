@@ -68,9 +68,10 @@ def run_live(
             length += stream.step
             yield frame
 
-    for run in merged(results(model, counted()), core.lead(model.config)):
+    for run in merged(results(model, counted())):
         assert run.result.label is not None
-        start, end = run.start * stream.step, (run.end - 1) * stream.step + 1
+        start = onset(run, core.lead(model.config)) * stream.step
+        end = (run.end - 1) * stream.step + 1
         label = model.classes[run.result.label]
         event = Event(path, label, start, end, start / stream.rate, end / stream.rate)
         if plot:
@@ -80,11 +81,13 @@ def run_live(
         plots.plot_timeline(path.name, model.classes, spans, length / stream.rate, Path(plot))
 
 
-def merged(windows: Iterable[Window], lead: int = 0) -> Iterator[Window]:
-    """Each unbroken run of one label as one window, with its first result. Nulls give none.
+def onset(run: Window, lead: int) -> int:
+    """An event starts `lead` frames before its run, to take in the windows that confirmed it."""
+    return max(run.start - lead, 0)
 
-    It starts `lead` frames early, to take in the windows that confirmed its label.
-    """
+
+def merged(windows: Iterable[Window]) -> Iterator[Window]:
+    """Each unbroken run of one label as one window, with its first result. Nulls give none."""
     run = None
     for window in windows:
         if run and window.result.label == run.result.label and window.start < run.end:
@@ -92,8 +95,7 @@ def merged(windows: Iterable[Window], lead: int = 0) -> Iterator[Window]:
             continue
         if run:
             yield run
-        early = replace(window, start=max(window.start - lead, 0))
-        run = None if window.result.label is None else early
+        run = None if window.result.label is None else window
     if run:
         yield run
 

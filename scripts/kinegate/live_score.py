@@ -102,11 +102,11 @@ def _sightings(
 ) -> tuple[list[Sighting], int]:
     """Each action's sighting, and the false alarms. `known` has the frame that gave each result."""
     starts, ends, truths = np.array(actions, np.int64).reshape(-1, 3).T
-    given_at = {id(window.result): frame for window, frame in known}
+    given_at = {window.start: frame for window, frame in known}
     events: list[list[Window]] = [[] for _ in actions]
     false_alarms = 0
-    for event in live.merged((window for window, _ in known), lead):
-        overlap = np.minimum(ends, event.end) - np.maximum(starts, event.start)
+    for event in live.merged(window for window, _ in known):
+        overlap = np.minimum(ends, event.end) - np.maximum(starts, live.onset(event, lead))
         if overlap.max(initial=0) > 0:
             events[overlap.argmax()].append(event)
         else:
@@ -114,7 +114,7 @@ def _sightings(
 
     sightings = []
     for start, truth, own in zip(starts.tolist(), truths.tolist(), events, strict=True):
-        right = [given_at[id(event.result)] for event in own if event.result.label == truth]
+        right = [given_at[event.start] for event in own if event.result.label == truth]
         delay = (right[0] - start) / rate if right else None
         sightings.append(Sighting(truth, tuple(event.result.label for event in own), delay))
     return sightings, false_alarms

@@ -33,10 +33,13 @@ def confirmed(config: VideoConfig, windows: Iterable[Window]) -> Iterator[Window
     agreeing = dissenting = 0
     for number, window in enumerate(windows):
         label = window.result.label
-        agreeing = agreeing + 1 if label == previous else 1 if number else to_begin(config)
+        agreeing = agreeing + 1 if label == previous else 1
+        if number == 0:
+            agreeing = to_begin(config)
         dissenting = 0 if label == standing else dissenting + 1
         if label is None or standing is None or dissenting == to_end(config):
-            standing, dissenting = label if agreeing >= to_begin(config) else None, 0
+            standing = label if agreeing >= to_begin(config) else None
+            dissenting = 0
         previous = label
         yield replace(window, result=replace(window.result, label=standing))
 

@@ -123,16 +123,20 @@ class VideoInterface(Interface[VideoConfig]):
 
     def _live_note(self) -> str:
         config = self.config
-        return (
+        note = (
             f"Every {config.hop * config.camera_skip} frames, a result covers the last "
             f"{window.span(config)}, with the counts of those frames sent as a clip. The stream "
             "starts at the first `tuser` after the clips in flight have their results. A frame "
             "that starts while a broken one is being made up is dropped, flagged and not numbered."
-        ) + bool(self.scores) * (
-            f" A label is given once it has won {confirmation.to_begin(config)} window(s) in a row,"
-            " or the stream's first. It stands until a window is null or flagged, or until others "
-            f"have won {confirmation.to_end(config)} in a row. `scores` are the window's own."
         )
+        if self.scores:
+            note += (
+                f" A label is given once it has won {confirmation.to_begin(config)} window(s) in a "
+                "row, or the stream's first. It stands until a window is null or flagged, or until "
+                f"others have won {confirmation.to_end(config)} in a row. `scores` are the "
+                "window's own."
+            )
+        return note
 
     def _result_note(self) -> str:
         counted = "boxes that pass the motion gate" if self.config.gate else "boxes"
